@@ -1,0 +1,1 @@
+"""Files, text and secrets. Nothing here knows what a workspace is."""

@@ -1,0 +1,13 @@
+"""The errors that a person is meant to read."""
+
+
+class WeaverError(Exception):
+    """A failure whose message says what happened and what to do next."""
+
+
+class Busy(WeaverError):
+    """Another process holds a lock."""
+
+
+class Changed(WeaverError):
+    """A file is no longer as it was read."""

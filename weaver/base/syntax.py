@@ -1,0 +1,71 @@
+"""Ids, and the reversible escaping that keeps any text on one harmless line of Markdown."""
+
+import hashlib
+import re
+
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_NAMED = {"&": "&amp;", "<": "&lt;", '"': "&quot;", "\n": "<br>"}
+_UNNAMED = {written: character for character, written in _NAMED.items()} | {"&gt;": ">"}
+_UNSAFE = re.compile(
+    r"[<\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]"  # HTML, and whatever breaks or hides a line
+    r"|&(?=#?\w+;)"
+    r"|(?<=[\[!])\[|(?<=\])\("  # wikilinks, images and links
+    r"|(?<=%)%"  # Obsidian's comments
+    r"|\A\s|\s\Z"
+)
+_ESCAPED = re.compile(r"<br>|&(?:amp|lt|gt|quot|#\d{1,7});")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def digest(*parts: str, length: int = 8) -> str:
+    """A short, stable name for some text."""
+    number = fingerprint("\0".join(parts))
+    return "".join([_ALPHABET[number >> shift & 31] for shift in range(0, 5 * length, 5)])
+
+
+def fingerprint(text: str) -> int:
+    """63 bits of hash, which fit a SQLite integer."""
+    return int.from_bytes(hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()) >> 1
+
+
+def reference(match: re.Match[str]) -> str:
+    """The written form of one matched character."""
+    return _NAMED.get(match[0]) or f"&#{ord(match[0])};"
+
+
+def escape(text: str) -> str:
+    return _UNSAFE.sub(reference, text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(_character, text) if "&" in text or "<" in text else text
+
+
+def _character(match: re.Match[str]) -> str:
+    if match[0] in _UNNAMED:
+        return _UNNAMED[match[0]]
+    code = int(match[0][2:-1])
+    return chr(code) if code <= 0x10FFFF else match[0]
+
+
+def printable(text: str) -> str:
+    """Half a surrogate pair survives in a log, but no terminal, database or model takes one."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, most: int) -> str:
+    """At most `most` characters, ending on a word and an ellipsis where there were more."""
+    if len(text) <= most:
+        return text
+    head = text[: max(most - 1, 0)]
+    whole = head.rpartition(" ")[0]
+    return (whole if len(whole) > most // 2 else head) + "…"
+
+
+def defuse(text: str) -> str:
+    """Keep remembered text from opening or closing one of the tags that Weaver wraps it in."""
+    return re.sub(r"(?i)<(?=[\s/]{0,20}weaver)", "&lt;", text) if "<" in text else text

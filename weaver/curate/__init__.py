@@ -1,0 +1,1 @@
+"""Every change to the facts: consolidation, edits, review and undo."""

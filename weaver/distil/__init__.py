@@ -1,0 +1,1 @@
+"""Log entries into proposed facts. Nothing here writes a file."""

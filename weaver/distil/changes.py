@@ -1,0 +1,170 @@
+"""Whether a later statement repeats an earlier one, replaces it, or stands beside it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from weaver.base import dates
+from weaver.base.words import STOP_TERMS, keywords, stem, terms, words
+from weaver.distil import lexicon
+from weaver.distil.lexicon import any_of
+from weaver.models.fitted import fitted
+
+THRESHOLD = 0.5
+
+_VERB = re.compile(rf"(?i)\b(?:{any_of(lexicon.STATE_VERBS)}|[a-z]{{3,}}(?<!e)ed)\b|[,:;?]|(?<=\bi)'?m\b")
+_IDLE = frozenset(terms("new current actually now really still also correction update these days regular usual main just finally today"))
+_SEVERAL = frozenset(terms(lexicon.SEVERAL))
+_PEOPLE = frozenset(terms(lexicon.FAMILY.replace("-in-law", "") + " " + lexicon.PETS))
+_MANY_VALUED = lexicon.pattern("likes? loves? hates? enjoys? dislikes? allergic have has owns? plays? speaks? knows? collects? learning never always avoid")
+_ENDING = lexicon.pattern("no-longer any-?more ditched dropped quit stopped gave-up given-up left retired sold cancell?ed is-off called-off ended closed done-with used-to not")
+_TIME_WORDS = frozenset(map(stem, dates.MONTHS + dates.WEEKDAYS))
+_VALUES = {
+    "weekday": re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day"),
+    "month": lexicon.pattern(" ".join(dates.MONTHS)),
+    "clock": re.compile(r"(?i)\b\d{1,2}(?::\d\d|\s?[ap]m)\b"),
+    "number": re.compile(r"(?<![\w:])\d[\d,.]*(?![\d:])"),
+    "name": re.compile(r"(?<=[\w,.] )(?!I\b)[A-Z][a-z]+"),
+}
+# Things that someone has one of at a time, and the ways of saying so.
+_SLOTS = {
+    "employer": r"(?:works?|working) (?:as an? [\w -]{2,30} )?(?:at|for)|(?:new )?job (?:at|with)|employer is(?: now)?|employed (?:at|by)|started at",
+    "home": r"(?:lives?|living|based) in|(?:moved|relocated)(?: from \w+(?: \w+)?| back| house)? to",
+    "name": r"name is(?: now)?|call me|go by",
+}
+_SLOT = {name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)") for name, ways in _SLOTS.items()}
+_ATTRIBUTE = re.compile(r"(?i)\b(?:is|are|costs?|(?:runs|listens) on|moved to|changed to)(?: now)? (?P<value>[^,;]+)")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the comparison needs of one statement."""
+
+    text: str
+    terms: frozenset[str]
+    subject: frozenset[str]  # empty for the owner
+    names: frozenset[str]
+    values: dict[str, frozenset[str]]
+    slot: str
+    value: frozenset[str]
+
+
+@lru_cache(maxsize=4096)
+def shape(text: str) -> Shape:
+    opening = re.sub(r"(?i)^(?:(?:actually|correction|update|now|as of \w+|these days|from now on)[,:]? )+", "", text)
+    verb = _VERB.search(opening)
+    head = opening[: verb.start()] if verb else ""
+    subject = frozenset(keywords(head) if len(words(head)) <= 6 else ()) - _IDLE
+    values = {kind: frozenset(each.lower().rstrip(".,") for each in cue.findall(text)) for kind, cue in _VALUES.items()}
+    names = frozenset(terms(" ".join(values["name"]))) - _TIME_WORDS
+    if re.match(r"[A-Z][a-z]+(?:['’]s| [a-z]+s\b)", head + " is") and words(head)[0] not in lexicon.NOT_NAMES:
+        names |= {terms(head)[0]}
+    slot, value = _slot(opening, subject)
+    return Shape(text, frozenset(keywords(text)) - _IDLE, subject, names, values, slot, value)
+
+
+def _slot(text: str, subject: frozenset[str]) -> tuple[str, frozenset[str]]:
+    if lexicon.SUPPOSING.search(text) or lexicon.ADDITION.search(text) or re.search(r"(?i)\bused to\b", text):
+        return "", frozenset()
+    for name, pattern in _SLOT.items():
+        found = pattern.search(text)
+        if found and not lexicon.NEGATION.search(text[max(found.start() - 12, 0) : found.start()]):
+            personal = lexicon.FIRST_PERSON.match(text) or found.start() < 6 or found["value"][0].isupper()
+            if personal and not (name == "name" and subject & _SEVERAL):
+                return name, frozenset(keywords(found["value"])[:1])
+    found = _ATTRIBUTE.search(text)
+    if found and subject and not (subject - {"name"}) <= _SEVERAL and len(words(text[: found.start()])) <= 7:
+        # "The rent is 900" and "the rent is due on the 1st" fill different slots, so the value's form is part of it.
+        value = found["value"]
+        form = [re.sub(r".*\d.*", "0", word) for word in words(value) if stem(word) not in STOP_TERMS | _IDLE]
+        if "0" in form[:2]:
+            return "is " + " ".join(form[: form.index("0") + 1]), frozenset(re.findall(r"\d[\d,.:]*\d|\d", value))
+        if (value[0].isupper() and re.match(r"(?i)(?:my|our|the) ", text) and not subject & _PEOPLE) or "favourit" in subject:
+            return "is named", frozenset(keywords(value)) - _IDLE
+    return "", frozenset()
+
+
+def repeats(old: Shape, new: Shape, cosine: float | None) -> bool:
+    """The same thing again, adding nothing."""
+    if bool(lexicon.NEGATION.search(old.text)) != bool(lexicon.NEGATION.search(new.text)) or not new.terms:
+        return False
+    if old.subject != new.subject or old.values["number"] != new.values["number"]:
+        return False
+    if new.terms == old.terms:  # in the same order: "tea over coffee" is not "coffee over tea"
+        return [t for t in keywords(old.text) if t in old.terms] == [t for t in keywords(new.text) if t in new.terms]
+    return new.terms < old.terms and (cosine or 0) > 0.92 and not lexicon.CHANGE.search(old.text)
+
+
+def same_slot(old: Shape, new: Shape) -> bool:
+    """A plain case: one subject, one attribute that has one value, and another value."""
+    filler = frozenset(terms("employer job name"))
+    same = old.slot == new.slot and old.subject - filler == new.subject - filler
+    return bool(old.slot) and same and bool(new.value) and old.value != new.value
+
+
+def about_another(old: Shape, new: Shape) -> bool:
+    """A second child, another service's port: both name their subject, and neither mentions the other's."""
+    mine, theirs = old.subject - new.terms, new.subject - old.terms
+    if (mine & (_PEOPLE | old.names) and theirs & (_PEOPLE | new.names)) or (old.subject & new.subject & _SEVERAL and old.names and new.names and not old.names & new.names and not lexicon.CHANGE.search(new.text)):
+        return True
+    if bool(old.subject & _PEOPLE) != bool(new.subject & _PEOPLE) and not (old.subject & new.terms or new.subject & old.terms):
+        return True
+    parallel = old.terms - old.subject and len((old.terms - old.subject) & (new.terms - new.subject)) > 0
+    return bool(mine and theirs and parallel and not lexicon.CHANGE.search(new.text))
+
+
+def features(old: Shape, new: Shape, cosine: float | None, lead: float) -> dict[str, float]:
+    """`lead` is how much closer the old statement is than any other, or how far behind the closest."""
+    shared = old.terms & new.terms
+    change, ending = bool(lexicon.CHANGE.search(new.text)), _ENDING.search(new.text)
+    now = bool(re.search(r"(?i)\b(?:now|new)\b", new.text))
+    signal = float(change or now)
+    overlap = len(shared) / max(min(len(old.terms), len(new.terms)), 1)
+    closeness = overlap if cosine is None else cosine
+    a, b = words(old.text), words(new.text)
+    prefix = next((place for place, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b)))
+    frame = prefix / max(len(a), len(b), 1) if prefix >= 2 else 0.0
+    many = float(bool(_MANY_VALUED.search(old.text) and _MANY_VALUED.search(new.text)))
+    swapped = {kind for kind in _VALUES if old.values[kind] - new.values[kind] and new.values[kind] - old.values[kind]}
+    near_ending = keywords(new.text[max(ending.start() - 20, 0) : ending.end() + 25]) if ending else []
+    found = {
+        "closeness": closeness,
+        "closeness_with_signal": closeness * signal,
+        "lead": lead,
+        "nearest": float(lead >= 0),
+        "nearest_with_signal": float(lead >= 0) * signal,
+        "overlap": overlap,
+        "shares_any": float(bool(shared)),
+        "shares_with_signal": min(len(shared), 3) / 3 * signal,
+        "shares_name": float(bool(old.names & new.terms)),
+        "change": float(change),
+        "now": float(now),
+        "changes": min(len(lexicon.CHANGE.findall(new.text)) + now, 3) / 3,
+        "ending": float(bool(ending)),
+        "ends_it": float(bool(old.terms & set(near_ending))),
+        "addition": float(bool(lexicon.ADDITION.search(new.text))),
+        "frame": frame,
+        "frame_many_valued": frame * many,
+        "many_valued": many,
+        "same_subject": float(bool(old.subject) and old.subject == new.subject),
+        "subject_named": len(old.subject & new.terms) / len(old.subject) if old.subject else 0.0,
+        "subjects_differ": float(bool(old.subject - new.terms and new.subject - old.terms)),
+        "new_subject": float(bool(new.subject - old.terms)),
+        "flips": float(bool(lexicon.NEGATION.search(old.text)) != bool(lexicon.NEGATION.search(new.text))) * overlap,
+        "old_is_kept": float(old.terms <= new.terms),
+        "same_value": float(any(old.values[kind] and old.values[kind] == new.values[kind] for kind in _VALUES if kind != "name")),
+        "value_dropped": float(any(old.values[kind] and not new.values[kind] for kind in _VALUES if kind != "name")),
+        "value_added": float(any(new.values[kind] and not old.values[kind] for kind in _VALUES if kind != "name")),
+        "old_is_health": float(bool(lexicon.HEALTH.search(old.text))),
+        "old_is_family": float(bool(old.subject & _PEOPLE)),
+        "new_is_payment": float(bool(lexicon.MONEY.search(new.text) and lexicon.PAST.search(new.text) and not change)),
+    }
+    return found | {f"swaps_{kind}": 1.0 for kind in swapped} | {"swaps_closely": closeness * bool(swapped - {"name"})}
+
+
+def likelihood(old: Shape, new: Shape, cosine: float | None, lead: float) -> float:
+    if same_slot(old, new):
+        return 1.0
+    if about_another(old, new):
+        return 0.0
+    return fitted("change", meaning=cosine is not None)["replaces"].likelihood(features(old, new, cosine, lead))

@@ -1,0 +1,220 @@
+"""The facts as they would be after some proposals: the index, and in memory what differs from it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from weaver.base.syntax import digest
+from weaver.base.words import gist, keywords
+from weaver.distil import subjects
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.index.names import names_in
+from weaver.store import facts
+from weaver.store.facts import BY_AGENT, Cite, Fact, Relation
+from weaver.store.ledger import Record
+from weaver.store.logs import Entry
+from weaver.store.pages import Topic
+from weaver.store.sources import Evidence
+
+MOST_CITES = 5
+RECENT_FACTS = 150
+
+
+@dataclass(frozen=True)
+class Proposal:
+    text: str
+    evidence: tuple[Evidence, ...]  # the words that carry it come first
+    category: str = "fact"
+    tags: tuple[str, ...] = ()
+    on: str = ""
+    repeats: Fact | None = None
+    replaces: tuple[Fact, ...] = ()
+    names: dict[str, str] = field(default_factory=dict)  # who or what it is about, and their kinds
+    relations: tuple[Relation, ...] = ()
+    page: Topic | None = None
+    by_agent: bool = False
+    explicit: bool = False  # asked for by name: it replaces whatever the dates, and even if once deleted
+
+    @property
+    def entry(self) -> Entry:
+        return self.evidence[0].entry
+
+
+class Draft:
+    def __init__(self, index: Index, run: str) -> None:
+        self.index, self.run = index, run
+        self.generation = index.generation
+        self.names = names_in(index)
+        self.facts: dict[str, Fact | None] = {}  # None: to be removed
+        self.new: set[str] = set()
+        self.topics: dict[str, Topic] = {}  # pages to create
+        self.records: list[Record] = []
+        self._said_at: dict[str, str] = {}
+        self._by_term: dict[str, list[str]] = defaultdict(list)
+        self._by_gist: dict[str, list[str]] = defaultdict(list)
+        self._recent: list[Fact] | None = None
+
+    def fact(self, fact_id: str) -> Fact | None:
+        return self.facts[fact_id] if fact_id in self.facts else catalog.fact(self.index, fact_id)
+
+    def put(self, fact: Fact) -> None:
+        self.facts[fact.id] = fact
+
+    def record(self, day: str, verb: str, *args: str) -> None:
+        self.records.append(Record(day or self.index.home.today(), self.run, verb, args))
+
+    def _fresh(self, stored: Iterable[Fact], drafted: Iterable[str] = ()) -> list[Fact]:
+        found = [*(self.facts[each] for each in drafted), *(self.facts.get(each.id, each) for each in stored)]
+        return list({each.id: each for each in found if each}.values())
+
+    def saying(self, text: str) -> list[Fact]:
+        return self._fresh(catalog.facts_saying(self.index, text), self._by_gist.get(gist(text), ()))
+
+    def related(self, text: str, most: int) -> list[Fact]:
+        """Current facts that share words with the text, closest first."""
+        terms = keywords(text)[:24]
+        votes: dict[str, float] = defaultdict(float)
+        for term in terms:
+            for fact_id in self._by_term.get(term, [])[-40:]:
+                votes[fact_id] += 1 / len(self._by_term[term]) ** 0.5
+        drafted = sorted(votes, key=lambda each: -votes[each])[:most]
+        found = [each for each in self._fresh(catalog.facts_matching(self.index, terms, most), drafted) if each.current]
+        return sorted(found, key=lambda each: -len(set(terms).intersection(keywords(each.text))))[:most]
+
+    def recent(self) -> list[Fact]:
+        """The newest current facts that could be replaced. With `related`, this bounds what a new one is compared to."""
+        if self._recent is None:
+            where = "f.current = 1 AND f.category != 'event' ORDER BY f.day DESC LIMIT ?"
+            self._recent = catalog.facts_where(self.index, where, RECENT_FACTS)
+        found = self._fresh(self._recent, islice(reversed(self.facts), RECENT_FACTS))
+        return [each for each in found if each.current and each.category != "event"][:RECENT_FACTS]
+
+    def said_at(self, fact: Fact) -> str:
+        if fact.id not in self._said_at:
+            self._said_at[fact.id] = max((each.entry.at for each in catalog.evidence(self.index, fact)), default=fact.day)
+        return self._said_at[fact.id]
+
+    def take(self, proposal: Proposal) -> Fact | None:
+        """Apply a proposal to whatever the facts are by now. Returns the fact that holds it, if any does."""
+        if not proposal.explicit and self._was_refused(proposal):
+            return None
+        same = self._as_seen(proposal.repeats) or next(filter(lambda f: self._holds(f, proposal), self.saying(proposal.text)), None)
+        fact = self._cite(same, proposal) if same else self._add(proposal)
+        for old in filter(None, map(self._as_seen, proposal.replaces)):
+            # The agent's words never supersede the owner's, and sums need every event.
+            allowed = old.by_agent or not proposal.by_agent
+            if old.id == fact.id or old.struck or not allowed or (old.category == fact.category == "event" and not proposal.explicit):
+                continue
+            if proposal.explicit or old.by_agent or self.said_at(old) <= proposal.entry.at:
+                self.supersede(old, fact, proposal.entry.day)
+            elif fact.current:
+                fact = self.supersede(fact, old, old.day)  # a late arrival is history from the start
+        return fact
+
+    def supersede(self, old: Fact, new: Fact, day: str) -> Fact:
+        struck = replace(old, struck=True, until=day, successor=new.id, successor_path=new.path)
+        self.put(struck)
+        self.record(day, "superseded", old.id, new.id)
+        return struck
+
+    def retire(self, fact: Fact, verb: str = "retired") -> None:
+        self.put(replace(fact, struck=True, until=self.index.home.today()))
+        self.record("", verb, fact.id)
+
+    def _as_seen(self, seen: Fact | None) -> Fact | None:
+        """The fact, unless its owner has changed or deleted it since the proposal was made."""
+        now = self.fact(seen.id) if seen else None
+        return now if now and seen and (now.text, now.struck) == (seen.text, seen.struck) else None
+
+    def _holds(self, fact: Fact, proposal: Proposal) -> bool:
+        """Whether a fact with the proposal's very words already stands for it."""
+        if any(cite.entry == proposal.entry.id for cite in fact.cites):
+            return True
+        if fact.by_agent != proposal.by_agent or (proposal.explicit and fact.struck):
+            return False
+        if fact.category == "event" or fact.on != proposal.on:
+            return fact.day == proposal.entry.day and fact.current
+        return fact.current or proposal.entry.day < fact.until
+
+    def _was_refused(self, proposal: Proposal) -> bool:
+        """Rejected in review; or made before from this entry, or from it before an edit, and since undone or deleted."""
+        if catalog.records(self.index, "verb = 'rejected' AND first = ?", digest(gist(proposal.text))):
+            return True
+        mark, entry = facts.text_mark(proposal.text), proposal.entry
+        for made in catalog.records(self.index, "verb = 'made' AND first BETWEEN ? AND ? AND day = ?", mark, mark + "~", entry.day):
+            fact = self.fact(made.args[0])
+            same_entry = made.args[1:] == (entry.id,) or not catalog.entries(self.index, "u.id = ?", made.args[-1])
+            if same_entry and (not fact or fact.struck or fact.by_hand):
+                return True
+        return False
+
+    def _cite(self, fact: Fact, proposal: Proposal) -> Fact:
+        known = {cite.entry for cite in fact.cites}
+        if proposal.entry.id not in known and fact.cites:
+            cites = sorted([*fact.cites, _cite_of(proposal.evidence[0], fact.text)], key=lambda cite: cite.day)
+            self._said_at[fact.id] = max(self.said_at(fact), proposal.entry.at)
+            fact = replace(fact, cites=tuple(cites if len(cites) <= MOST_CITES else cites[:2] + cites[2 - MOST_CITES :]))
+            self.record(proposal.entry.day, "cited", fact.id, proposal.entry.id)
+        if proposal.explicit:
+            category = fact.category if proposal.category == "fact" else proposal.category
+            fact = replace(fact, category=category, tags=tuple(dict.fromkeys(fact.tags + proposal.tags)))
+        self.put(fact)
+        return fact
+
+    def _add(self, proposal: Proposal) -> Fact:
+        text, entry = proposal.text, proposal.entry
+        about = subjects.about(text, self.names, proposal.category, proposal.tags, hints=self._recurring(text) | proposal.names)
+        page = proposal.page or about.page
+        # A guess by the agent must not become how the owner's family is known.
+        relations = () if proposal.by_agent else tuple(dict.fromkeys(about.relations + proposal.relations))
+        for topic in (page, *(each for each in about.topics if each is not about.page or each.slug in about.links.values())):
+            if topic.slug not in self.names.topics:
+                self.topics[topic.slug] = topic
+                self.names.add(topic)
+        relations = tuple(each for each in relations if {each.subject, each.object} <= self.names.topics.keys())
+        for relation in relations:
+            self.names.relate(relation)
+        notes = [f"on {proposal.on}"] * (proposal.on not in ("", entry.day)) + [BY_AGENT] * proposal.by_agent
+        fact = Fact(
+            facts.fact_id(text, entry.id),
+            facts.mark_up(text, about.links),
+            proposal.category,
+            proposal.tags,
+            tuple(_cite_of(each, text) for each in proposal.evidence),
+            (*notes, *map(str, relations)),
+            path=page.page,
+        )
+        self.adopt(fact, entry.at)
+        self.record(entry.day, "made", fact.id, entry.id)
+        return fact
+
+    def adopt(self, fact: Fact, said_at: str) -> None:
+        """Add a fact that is on no page yet."""
+        self.put(fact)
+        self.new.add(fact.id)
+        self._said_at[fact.id] = said_at
+        self._by_gist[gist(fact.text)].append(fact.id)
+        for term in keywords(fact.text):
+            self._by_term[term].append(fact.id)
+
+    def _recurring(self, text: str) -> dict[str, str]:
+        """Possible names that an earlier fact holds too, capitalised where only a name would be."""
+        possible = {n: kind for n, kind in subjects.possible_names(text).items() if not self.names.called(n)}
+        return {
+            name: kind
+            for name, kind in possible.items()
+            if any(name in f.text and (f" {name}" in f.text or f" {name}" in text) for f in self.related(name, 3))
+        }
+
+    def stored_lines(self, ids: Sequence[str]) -> list[tuple[str, str, int, str]]:
+        """The id, page, line number and line of these facts, as the index last saw them."""
+        sql = f"SELECT f.id, p.path, u.line, f.raw FROM facts f JOIN {catalog.UNITS} WHERE u.row = f.row AND f.id {catalog.IN_LIST}"
+        return self.index.db.execute(sql, (json.dumps(ids),)).fetchall()
+
+
+def _cite_of(evidence: Evidence, text: str) -> Cite:
+    entry = evidence.entry
+    return Cite(entry.day, entry.path, entry.id, "" if evidence.quote == text else evidence.quote)

@@ -1,0 +1,161 @@
+"""Distilling with no language model: the owner's own sentences, changed only so that they stand alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from weaver.base.words import gist
+from weaver.distil import changes, gate, labels, lexicon, listening, statements
+from weaver.distil.draft import Draft, Proposal
+from weaver.distil.listening import Candidate, Heard
+from weaver.index.meaning import Meaning
+from weaver.store.facts import Fact
+from weaver.store.sources import Evidence
+
+RELATED_FACTS = 12
+
+_LEANS_BACK = re.compile(r"(?i)(?:he|she|it|they|his|her|its|their|that|thats|this|those|these|there|but|so|because|which|then|never|no|not)\b")
+_PRONOUN = re.compile(r"(?i)(?:(he|she)(?= )|(his|her)(?= ))")
+_WHO_FOR = re.compile(rf"(?i)\b(?:my|our) {lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}\W{{1,3}}$")
+
+
+def lasting(batch: Sequence[Heard], meaning: Meaning, echoes: frozenset[str] = frozenset()) -> list[tuple[Candidate, Any]]:
+    """What passes the gate, with its vector. `echoes` are the gists of sentences in Weaver's own prompt."""
+    by_message = [[c for c in listening.candidates(heard) if gist(c.span.text) not in echoes] for heard in batch]
+    vectors = meaning.familiar([each.text for found in by_message for each in found], keep=False)
+    kept, place = [], 0
+    for found in by_message:
+        rows = [None if vectors is None else vectors[place + offset] for offset in range(len(found))]
+        place += len(found)
+        kept += _joined(found, rows, [gate.likelihood(each, row) for each, row in zip(found, rows, strict=True)])
+    return kept
+
+
+def _joined(found: list[Candidate], rows: list[Any], odds: list[float]) -> Iterator[tuple[Candidate, Any]]:
+    """A sentence that leans on the one before ("He only answers on weekdays") stays with it."""
+    groups: list[list[int]] = []
+    for place, each in enumerate(found):
+        before = found[place - 1] if place else None
+        gap = each.heard.entry.text[before.span.end : each.span.start] if before else "?"
+        fragment = not lexicon.FIRST_PERSON.match(each.text) and (each.text[0].islower() or each.heard.entry.role == "user")
+        follows = bool(_LEANS_BACK.match(each.text)) or (fragment and _same_breath(odds[place - 1], odds[place], each, before))
+        if before and not before.question and not gap.strip(" .!\n") and follows and each.span.end - found[groups[-1][0]].span.start < 300:
+            groups[-1].append(place)
+        else:
+            groups.append([place])
+    for group in groups:
+        best = max(group, key=lambda place: odds[place])
+        if gate.passes(found[best], odds[best]):
+            # Small talk at either end goes, unless what follows needs it.
+            while odds[group[-1]] < 0.15 and group[-1] != best:
+                group.pop()
+            first, last = found[group[0]], found[group[-1]]
+            yield replace(first, span=statements.span(first.heard.entry.text, first.span.start, last.span.end)), rows[best]
+
+
+def _same_breath(odds_before: float, odds: float, each: Candidate, before: Candidate | None) -> bool:
+    """Two sentences of one change: "The trip is off. Booked a cabin instead."."""
+    changing = before and (lexicon.CHANGE.search(before.text) or lexicon.CHANGE.search(each.text))
+    return bool(changing) and min(odds_before, odds) > 0.25
+
+
+def propose(candidate: Candidate, vector: Any, draft: Draft) -> Proposal:
+    entry, text = candidate.heard.entry, candidate.text
+    evidence = [Evidence(entry, candidate.span.text)]
+    if candidate.question and candidate.heard.agent:
+        evidence += [Evidence(candidate.heard.agent, each) for each in (candidate.question, candidate.choice) if each]
+    elif parent := _parent(candidate):
+        text, evidence = f"{parent.rstrip('.:')}: {text}", [*evidence, Evidence(entry, parent)]
+    elif (who := _WHO_FOR.search(entry.text[max(candidate.span.start - 40, 0) : candidate.span.start])) and re.match(r"[A-Z]\w+,|(?i:s?he)\b", text):
+        text = who[0] + text  # "a book for my daughter? She is five"
+        evidence = [Evidence(entry, text)]
+    elif (pronoun := _PRONOUN.match(text)) and (meant := _person_just_named(candidate, draft)):
+        text = meant.quote + ("'s" if pronoun[2] else "") + text[pronoun.end() :]
+        evidence.append(meant)
+    category, tags, on = labels.label(text, gate.kind(candidate, vector), entry.day)
+    meant = _person_just_named(candidate, draft) if re.search(r"\b(?:her|his|him|she|he)\b", candidate.question) else None
+    page = draft.names.called(meant.quote) if meant else None
+    if candidate.question and category != "event":
+        category, tags = "fact", tuple(tag for tag in tags if tag != "profile")
+    return Proposal(text, tuple(evidence), category, tags, on, page=page)
+
+
+def _parent(candidate: Candidate) -> str:
+    """The bullet that a nested one hangs from."""
+    before = candidate.heard.entry.text[: candidate.span.start]
+    nested = candidate.heard.entry.role == "note" and re.search(r"\n[ \t]+[-*+] +$", before[-40:])
+    parent = before.partition("\n")[0].strip()
+    return parent if nested and len(parent) < 120 else ""
+
+
+def _person_just_named(candidate: Candidate, draft: Draft) -> Evidence | None:
+    """The one person in this message so far, or else in the owner's last. With two, guessing could invent."""
+    heard = candidate.heard
+    for entry, text in ((heard.entry, heard.entry.text[: candidate.span.start]), (heard.earlier, heard.earlier.text if heard.earlier else "")):
+        people = {topic.slug: phrase for phrase, topic in draft.names.mentioned(text[-400:]) if topic.kind == "person"}
+        others = len(lexicon.RELATIVE.findall(text[-400:])) > len(people)
+        if entry and (people or others):
+            return Evidence(entry, next(iter(people.values()))) if len(people) == 1 and not others else None
+    return None
+
+
+def neighbours(text: str, draft: Draft, meaning: Meaning) -> list[tuple[Fact, float | None, float]]:
+    """The facts nearest to some text: each with its cosine, and its lead over the nearest other."""
+    found = draft.related(text, RELATED_FACTS)
+    if meaning.vectors:
+        found = list({each.id: each for each in found + draft.recent()}.values())
+    vectors = meaning.familiar([text, *(each.text for each in found)]) if found else None
+    if vectors is None:
+        new = changes.shape(text).terms
+        scores = [len(new & changes.shape(each.text).terms) / (len(new) + 1) for each in found]
+    else:
+        scores = (vectors[1:] @ vectors[0]).tolist()
+    order = sorted(range(len(found)), key=lambda place: -scores[place])
+    rivals = [scores[place] for place in order if found[place].category != "event"][:2] + [0.0, 0.0]
+    return [
+        (found[place], None if vectors is None else scores[place], scores[place] - rivals[scores[place] >= rivals[0]])
+        for rank, place in enumerate(order)
+        if rank < 5 or place < RELATED_FACTS
+    ]
+
+
+def place(proposal: Proposal, draft: Draft, meaning: Meaning, *, plain_cases_only: bool = False) -> Proposal:
+    """Decide whether the proposal repeats a fact, replaces one, or is new."""
+    new, odds = changes.shape(_named(proposal.text, draft)), {}
+    for fact, cosine, lead in neighbours(proposal.text, draft, meaning):
+        old = changes.shape(_named(fact.text, draft))
+        if any(cite.entry == proposal.entry.id for cite in fact.cites) or (proposal.by_agent and not fact.by_agent):
+            continue
+        if changes.repeats(old, new, cosine) and not plain_cases_only:
+            if fact.by_agent:
+                return replace(proposal, replaces=(fact,))  # now it has the owner's word
+            if fact.day == proposal.entry.day or (fact.category != "event" and fact.on == proposal.on):
+                return replace(proposal, repeats=fact)
+            continue
+        earlier, later = (new, old) if draft.said_at(fact) > proposal.entry.at else (old, new)
+        if changes.same_slot(earlier, later) and not (fact.category == "event" and old.slot.startswith("is ")):
+            odds[fact] = 1.0
+        elif not plain_cases_only and (fact if earlier is old else proposal).category != "event":
+            odds[fact] = changes.likelihood(earlier, later, cosine, lead)
+    best = max(odds.values(), default=0.0)
+    replaced = tuple(fact for fact in odds if odds[fact] == best >= changes.THRESHOLD)
+    return inheriting(proposal, replaced if best == 1 else replaced[:1])
+
+
+def inheriting(proposal: Proposal, replaced: tuple[Fact, ...]) -> Proposal:
+    """What replaces a state is one too, even when it is told as an event: "we moved to Porto today"."""
+    if not replaced:
+        settled = proposal.category == "event" and changes.shape(proposal.text).slot in ("employer", "home")
+        return replace(proposal, category="fact") if settled else proposal
+    old = replaced[0]
+    state = old.category if old.category != "event" else "fact"
+    return replace(proposal, replaces=replaced, category=state, tags=tuple(dict.fromkeys(proposal.tags + old.tags)))
+
+
+def _named(text: str, draft: Draft) -> str:
+    """With "my wife" and "my wife Mila" both as "Mila", so that statements about her compare."""
+    for phrase, topic in draft.names.mentioned(text):
+        if phrase.lower().startswith(("my ", "our ")) and not re.search(rf"{re.escape(phrase)}(?:'s name| is [A-Z]|,? (?!{re.escape(topic.name)})[A-Z]| is (?:called|now))", text):
+            text = re.sub(rf"{re.escape(phrase)}(?:,? {re.escape(topic.name)})?", topic.name.replace("\\", ""), text, count=1)
+    return text

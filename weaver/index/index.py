@@ -1,0 +1,158 @@
+"""The index's life: kept fresh before every use, rebuilt when damaged, and never waited for."""
+
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from weaver.base.errors import WeaverError
+from weaver.base.notices import progress, warn
+from weaver.index import database, update
+from weaver.index.changes import Changes
+from weaver.index.schema import SCHEMA, VERSION
+from weaver.store import tree
+from weaver.workspace.home import Home
+
+T = TypeVar("T")
+FILES_PER_TRANSACTION = 500
+
+
+def state_file(home: Home, name: str) -> Path | None:
+    """None where the workspace is read-only."""
+    try:
+        return home.state(name)
+    except WeaverError:
+        return None
+
+
+class Index:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._lock = threading.RLock()
+        self._changes: Changes | None = None
+        self._refreshed = False
+        self._open()
+
+    def _open(self) -> None:
+        self._path = state_file(self.home, "index.db")
+        # Times that a log gives in UTC are indexed as local ones.
+        offsets = [datetime(2025, month, 1, tzinfo=UTC).astimezone(self.home.zone).utcoffset() for month in (1, 7)]
+        self._version = zlib.crc32(f"{VERSION} {offsets}".encode()) >> 2 or 1
+        self.db, self._shared = database.open_or_renew(self._path, SCHEMA, self._version)
+        self._inode = database.inode(self._path)
+        if self._changes:
+            self._changes.forget()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def rebuild(self) -> None:
+        with self._lock:
+            self.close()
+            if self._path:
+                database.discard(self._path)
+            self._open()
+
+    @property
+    def generation(self) -> int:
+        """Changes whenever the content does."""
+        return int(self.db.execute("SELECT generation FROM meta").fetchone()[0])
+
+    def use(self, work: Callable[[], T]) -> T:
+        """Run `work` on a fresh index. If that proves damaged, rebuild it and run `work` again."""
+        with self._lock:
+            try:
+                self.refresh()
+                return work()
+            except sqlite3.DatabaseError as error:
+                if not database.is_damage(error):
+                    raise WeaverError(f"Cannot use the index: {error}. Check for free disk space.") from error
+                warn("The index was damaged, and is being rebuilt from the files.")
+                self.rebuild()
+                self.refresh()
+                return work()
+
+    def read(self, work: Callable[[], T]) -> T:
+        """Like `use`, on one snapshot that other processes' updates do not disturb."""
+
+        def on_snapshot() -> T:
+            self.db.execute("BEGIN")
+            try:
+                return work()
+            finally:
+                self.db.rollback()
+
+        return self.use(on_snapshot)
+
+    def refresh(self) -> None:
+        if self._path and (not self._shared or database.inode(self._path) != self._inode):
+            self.close()
+            self._open()
+        if self._refreshed and not self._changes:  # a process that asks twice will likely ask again
+            self._changes = Changes(self.home.root)
+        self._refreshed = True
+        try:
+            self._update()
+        except sqlite3.Error as error:
+            if database.is_damage(error) or not self._shared:
+                raise
+            # Another process is writing, or the disk is full: catch up in a private copy.
+            copy = database.connect(None, SCHEMA, self._version)
+            with suppress(sqlite3.OperationalError):
+                self.db.backup(copy)
+            self.close()
+            self.db, self._shared = copy, False
+            self._update()
+
+    def _update(self) -> None:
+        changed = self._changes.drain() if self._changes else None
+        try:
+            stale = self._scan() if changed is None else [path for path in changed if tree.kind_of(path)]
+            if stale:
+                self._write(sorted(stale, key=lambda path: (tree.kind_of(path) != "ledger", path)))
+        except BaseException:
+            self.db.rollback()
+            if self._changes:
+                self._changes.forget()
+            raise
+
+    def _scan(self) -> list[str]:
+        known: dict[str, str] = dict(self.db.execute("SELECT path, stamp FROM files"))
+        stale = []
+        if self._changes:
+            self._changes.follow("")
+        for path, found in tree.walk(self.home.root):
+            if path in known or (not found.is_dir() and tree.kind_of(path)):
+                if known.pop(path, None) != _stamp(found):
+                    stale.append(path)
+            elif self._changes and found.is_dir():
+                self._changes.follow(path)
+        return stale + list(known)
+
+    def _write(self, paths: list[str]) -> None:
+        vocabulary: set[str] = set()
+        for done, path in enumerate(progress(paths, "Indexing"), 1):
+            if not self.db.in_transaction:
+                self.db.execute("BEGIN IMMEDIATE")
+                read_more = False
+            update.update_file(self.db, self.home, path, vocabulary)
+            read_more = read_more or tree.kind_of(path) == "ledger"
+            if done % FILES_PER_TRANSACTION == 0 or done == len(paths):
+                spellable = [(term,) for term in sorted(vocabulary) if term.isalpha() and 3 < len(term) < 25]
+                self.db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", spellable)
+                vocabulary.clear()
+                if read_more:
+                    update.prune_pending(self.db)
+                self.db.commit()
+
+
+def _stamp(found: os.DirEntry[str]) -> str | None:
+    try:
+        return update.stamp_of(found.stat())
+    except OSError:
+        return None

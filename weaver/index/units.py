@@ -1,0 +1,141 @@
+"""A file as the units that can be found: entries, facts and paragraphs of notes, long ones in passages."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import partial
+
+from weaver.base import markdown
+from weaver.base.redact import redact
+from weaver.base.syntax import digest, fingerprint, printable
+from weaver.base.words import stem
+from weaver.index.schema import Trait
+from weaver.store import block, facts, logs, pages
+from weaver.store.facts import Fact
+from weaver.store.logs import Entry
+
+LONGEST_WHOLE = 900
+PASSAGE = 600
+
+_FIRST_PERSON = frozenset(map(stem, "i im ive my me we our mine us".split()))
+_SECOND_PERSON = frozenset(map(stem, "you your youre youve".split()))
+_TIME = frozenset(
+    map(
+        stem,
+        """yesterday today tonight tomorrow ago last next recently week weekend month year since monday tuesday
+        wednesday thursday friday saturday sunday january february march april june july august september october
+        november december summer winter spring autumn""".split(),
+    )
+)
+_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
+_NAME = re.compile(r"[a-z] [\"“']?[A-Z][a-z]")
+_WORD_TRAITS = ((_FIRST_PERSON, int(Trait.FIRST_PERSON)), (_SECOND_PERSON, int(Trait.SECOND_PERSON)), (_TIME, int(Trait.TIME)))
+_ROLE_TRAITS = {"agent": int(Trait.AGENT), "web": int(Trait.WEB)}
+_ASKS, _ENDS_ASKING, _HAS_NUMBER, _HAS_NAME = map(int, (Trait.ASKS, Trait.ENDS_ASKING, Trait.NUMBER, Trait.NAME))
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    kind: str
+    entry: Entry  # for a fact or a note, a stand-in with its id, text and place
+    text: str
+    part: int = 0
+    fact: Fact | None = None
+    raw: str = ""
+
+
+# A key that changes with the unit, how far back its conversation's last unit is, and how to make it.
+# Making is put off because most units of a changed file have not changed.
+Piece = tuple[int, int, Callable[[], Unit]]
+
+
+def traits(unit: Unit, terms: Sequence[str]) -> int:
+    text = unit.text
+    found = _ROLE_TRAITS.get(unit.entry.role, 0)
+    for vocabulary, trait in _WORD_TRAITS:
+        if not vocabulary.isdisjoint(terms):
+            found |= trait
+    if "?" in text or "？" in text:
+        found |= _ASKS | (_ENDS_ASKING if text.rstrip()[-1] in "?？" else 0)
+    found |= (_HAS_NUMBER if _NUMBER.search(text) else 0) | (_HAS_NAME if _NAME.search(text) else 0)
+    if unit.kind != "entry":
+        found |= Trait.FACT if unit.kind == "fact" else Trait.NOTE
+    if unit.fact:
+        found |= (Trait.PAST if unit.fact.struck else 0) | (Trait.EVENT if unit.fact.category == "event" else 0)
+    return int(found)
+
+
+def passages(text: str) -> list[str]:
+    """Slices of the text that together are all of it, cut at a line, a sentence or a word."""
+    parts, start = [], 0
+    while len(text) - start > LONGEST_WHOLE:
+        window = text[start : start + PASSAGE]
+        cuts = (window.rfind(mark, PASSAGE // 3) for mark in ("\n", ". ", "。", " "))
+        end = start + next((cut + 1 for cut in cuts if cut > 0), PASSAGE)
+        parts.append(text[start:end])
+        start = end
+    return [part for part in (*parts, text[start:]) if part.strip()] or [text]
+
+
+def _entry_unit(kind: str, entry: Entry) -> Unit:
+    safe = logs.masked(entry)
+    return Unit(kind, safe, safe.text)
+
+
+def _of_entries(kind: str, entries: Sequence[Entry], first: int = 0) -> Iterator[Piece]:
+    place, last_of = first, dict[str, int]()
+    for entry in entries:
+        key = fingerprint(f"{entry.id} {entry.line} {entry.time} {entry.role} {entry.conversation} {entry.speaker} {entry.heading} {entry.text}")
+        makers: list[Callable[[], Unit]] = [partial(_entry_unit, kind, entry)]
+        if len(entry.text) > LONGEST_WHOLE:
+            safe = logs.masked(entry)  # before cutting, which could cut through a secret
+            makers = [partial(Unit, kind, safe, text, part) for part, text in enumerate(passages(safe.text))]
+        for part, make in enumerate(makers):
+            yield key ^ part, min(place - last_of.get(entry.conversation, place), 0xFFFF), make
+            last_of[entry.conversation] = place
+            place += 1
+
+
+def of_log(path: str, lines: Sequence[str], zone: tzinfo | None) -> list[Piece]:
+    return list(_of_entries("entry", logs.parse(path, lines, zone)))
+
+
+def _paragraphs(path: str, lines: Sequence[str]) -> list[Entry]:
+    found, heading, day = [], "", logs.day_of(path.rpartition("/")[2])
+    for each in markdown.blocks(lines, markdown.front_matter_rows(lines), len(lines)):
+        if each.kind == "heading":
+            heading = each.text[:100]
+        else:
+            found.append(Entry(digest(path, each.text), day, "", "note", "", each.text, path, each.start + 1, "", heading))
+    return found
+
+
+def of_note(path: str, lines: Sequence[str], shown: block.Block) -> list[Piece]:
+    """A note's paragraphs. Of a rendered block, only what its owner typed: the rest is on the topic pages."""
+    typed = [
+        Entry(digest(path, line), "", "", "note", "", line, path, lines.index(line, shown.rows.start) + 1)
+        for line in shown.stray
+    ]
+    pieces = list(_of_entries("note", _paragraphs(path, lines) + typed))
+    for edit in filter(None, shown.edits().values()):
+        entry = Entry(edit.id, "", "", "note", "", facts.plain(edit.markup), path, edit.row + 1)
+        pieces.append((fingerprint(f"{edit.id} {entry.text}"), 0, partial(Unit, "fact", entry, entry.text)))
+    return pieces
+
+
+def _fact_unit(line: str, path: str, number: int) -> Unit:
+    fact = facts.read(line, path, number)
+    text = fact.text if fact else printable(redact(line[2:]))
+    role = "agent" if fact and fact.by_agent else "note"
+    entry = Entry(fact.id if fact else digest(path, line), fact.day if fact else "", "", role, "", text, path, number)
+    return Unit("fact" if fact else "note", entry, text, 0, fact, redact(line))
+
+
+def of_page(path: str, lines: Sequence[str]) -> list[Piece]:
+    """A topic page's bullets, then whatever else its owner wrote there."""
+    rest, pieces = list(lines), list[Piece]()
+    for row in pages.bullet_rows(lines):
+        pieces.append((fingerprint(f"{row} {lines[row]}"), 0, partial(_fact_unit, lines[row], path, row + 1)))
+        rest[row] = ""
+    return pieces + list(_of_entries("note", _paragraphs(path, rest), len(pieces)))

@@ -1,0 +1,113 @@
+"""Embeddings, cached by content, in a database of their own so that they outlive a rebuilt index."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weaver.base.syntax import digest, fingerprint
+from weaver.index import database
+from weaver.index.index import state_file
+from weaver.models.embeddings import Embedder
+from weaver.workspace.home import Home
+
+Matrix = NDArray[np.float32]
+
+# `signs` holds the same vectors at one bit a dimension, many to a row, so that all of them load at once.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE IF NOT EXISTS signs (id INTEGER PRIMARY KEY, keys BLOB, bits BLOB);
+"""
+_KEYS_PER_ROW = 512
+
+
+def sign_bits(matrix: Matrix | NDArray[np.int8]) -> NDArray[np.uint64]:
+    padded = np.pad(matrix > 0, ((0, 0), (0, -matrix.shape[1] % 64)))
+    return np.packbits(padded, axis=1).view(np.uint64)
+
+
+def _restored(blobs: Sequence[bytes]) -> Matrix:
+    matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
+    matrix /= np.sqrt(np.maximum(np.einsum("ij,ij->i", matrix, matrix), 1e-9))[:, None]
+    return matrix
+
+
+class Vectors:
+    def __init__(self, home: Home, embedder: Embedder) -> None:
+        self.home, self.embedder = home, embedder
+        self._writes = 0
+        self._open()
+
+    def _open(self) -> None:
+        self._path = state_file(self.home, f"vectors-{digest(self.embedder.name)}.db")
+        self.db, _ = database.open_or_renew(self._path, _SCHEMA, 1)
+        self._inode = database.inode(self._path)
+        self._writes += 1
+
+    def _query(self, sql: str, *args: object) -> list[Any]:
+        try:
+            return self.db.execute(sql, args).fetchall()
+        except sqlite3.Error as error:
+            self._mend(error)
+            return []
+
+    def _mend(self, error: sqlite3.Error) -> None:
+        if database.is_damage(error):
+            self.db.close()
+            if self._path:
+                database.discard(self._path)
+            self._open()
+
+    @property
+    def version(self) -> tuple[object, int]:
+        """Changes whenever the content does."""
+        if database.inode(self._path) != self._inode:
+            self.db.close()
+            self._open()
+        return self._query("PRAGMA data_version"), self._writes
+
+    def _blobs(self, keys: Sequence[int]) -> dict[int, bytes]:
+        return dict(self._query("SELECT v.key, vector FROM json_each(?) JOIN vectors v ON v.key = value", json.dumps(keys)))
+
+    def stored(self, keys: Sequence[int]) -> tuple[list[int], Matrix]:
+        """The places in `keys` that have a vector, and those vectors."""
+        blobs = self._blobs(keys)
+        places = [place for place, key in enumerate(keys) if key in blobs]
+        return places, _restored([blobs[keys[place]] for place in places]) if places else np.zeros((0, 0), np.float32)
+
+    def of(self, texts: Sequence[str]) -> Matrix:
+        """A vector for each text, made and kept where there is none yet."""
+        keys = [fingerprint(text) for text in texts]
+        blobs = self._blobs(keys)
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in blobs}
+        if missing:
+            made = self.embedder.embed(list(missing.values()))
+            small = np.rint(made * (127 / np.maximum(np.abs(made).max(axis=1, keepdims=True), 1e-9))).astype(np.int8)
+            blobs |= {key: row.tobytes() for key, row in zip(missing, small, strict=True)}
+            self._keep(list(missing), small)
+        return _restored([blobs[key] for key in keys])
+
+    def _keep(self, keys: list[int], small: NDArray[np.int8]) -> None:
+        packed_keys, bits = np.array(keys, np.int64).tobytes(), sign_bits(small).tobytes()
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                rows = zip(keys, (row.tobytes() for row in small), strict=True)
+                self.db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+                last = self.db.execute("SELECT id, keys, bits FROM signs ORDER BY id DESC LIMIT 1").fetchone()
+                if not last or len(last[1]) >= 8 * _KEYS_PER_ROW:
+                    last = (None, b"", b"")
+                self.db.execute("REPLACE INTO signs VALUES (?, ?, ?)", (last[0], last[1] + packed_keys, last[2] + bits))
+            self._writes += 1
+        except sqlite3.Error as error:  # only a cache: what cannot be kept now is made again later
+            self._mend(error)
+
+    def signs(self) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
+        """Every stored key, and its vector's sign bits."""
+        rows = self._query("SELECT keys, bits FROM signs")
+        keys = np.frombuffer(b"".join(row[0] for row in rows), np.int64)
+        bits = np.frombuffer(b"".join(row[1] for row in rows), np.uint64)
+        return keys, bits.reshape(len(keys), -1) if len(keys) else bits.reshape(0, 0)

@@ -1,0 +1,95 @@
+"""The contract files and MEMORY.md, as an agent should read them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from weaver.base import markdown
+from weaver.base.redact import redact
+from weaver.base.syntax import defuse, printable, squeeze
+from weaver.store import block, facts, logs, sources, tree
+from weaver.store.facts import Cite, Fact
+from weaver.store.logs import Entry
+from weaver.workspace import profile
+from weaver.workspace.home import Home
+
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]{1,2000}(?: \"[^\"\n]{0,500}\")?\)")
+_BLOCK_ID = re.compile(r"(?m) \^[\w-]{4,40}$")
+
+
+@dataclass(frozen=True)
+class Curated:
+    path: str
+    written: Sequence[str]  # what people wrote
+    rendered: Sequence[str] = ()  # the facts of its block, most important first
+    withheld: int = 0
+    fact_ids: dict[str, str] = field(default_factory=dict)  # by rendered line
+
+
+def readable(lines: Sequence[str]) -> list[str]:
+    """Without comments, ids, link targets, secrets and runs of blank lines."""
+    text = redact(markdown.without_comments("\n".join(lines)))
+    text = facts.WIKILINK.sub(lambda link: link[2] or link[1], _BLOCK_ID.sub("", _LINK.sub(r"\1", text)))
+    text = "\n".join(line.rstrip() for line in defuse(printable(text)).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n").split("\n") if text.strip() else []
+
+
+def load(home: Home, name: str) -> Curated:
+    path = home.locate(name)
+    lines = home.read(path).lines
+    shown = block.find(lines, path) if name in block.BLOCK_FILES else block.Block()
+    dropped = {*range(markdown.front_matter_rows(lines)), *shown.rows}
+    if name in ("IDENTITY", "USER"):
+        dropped.update(row for rows, _, value in profile.fields(lines) if not value for row in rows)
+    written = readable([line for row, line in enumerate(lines) if row not in dropped] + list(shown.stray))
+    if all(not line or line.startswith("#") for line in written):
+        written = []
+    return _with_facts(home, path, written, lines, shown)
+
+
+def _with_facts(home: Home, path: str, written: list[str], lines: Sequence[str], shown: block.Block) -> Curated:
+    """The block is a view, and the pages and logs may have been edited since. So each line is checked."""
+    page, log, edits, today = cache(lambda path: _text(home, path)), cache(lambda path: _entries(home, path)), shown.edits(), home.today()
+
+    def lookup(cite: Cite) -> Sequence[Entry]:
+        if named := [entry for entry in log(cite.path) if entry.id == cite.entry]:
+            return [logs.masked(entry) for entry in named]
+        moved = [each for each, _ in tree.walk(home.root, "memory") if cite.day in each]
+        return [logs.masked(entry) for each in moved for entry in log(each)]
+
+    rendered, ids, withheld, section = list[str](), {}, 0, ""
+    for each in shown.shown:
+        fact = _on_page(page(each.page), each)
+        if each.id in edits:
+            fact = facts.reworded(fact or Fact(each.id, ""), each.markup) if edits[each.id] else None
+        if not fact or fact.struck or (block.section_of(fact) == "Coming up" and fact.on < today):
+            continue
+        if not sources.stands(fact, sources.evidence(fact, lookup)):
+            withheld += 1
+            continue
+        if block.section_of(fact) != section:
+            section = block.section_of(fact)
+            rendered.append(f"## {section}")
+        when = block.dates_of(fact)
+        rendered.append(f"- {defuse(squeeze(facts.plain(block.display(fact))))}" + (f" ({when})" if when else ""))
+        ids[rendered[-1]] = fact.id
+    rendered += [lines[row].strip("_") for row in shown.rows if block.MORE.fullmatch(lines[row])]
+    return Curated(path, written, rendered, withheld, ids)
+
+
+def _text(home: Home, path: str) -> str:
+    return home.read(path).text + "\n" if tree.kind_of(path) == "page" else ""
+
+
+def _entries(home: Home, path: str) -> list[Entry]:
+    private_log = tree.kind_of(path) == "log" and not tree.group_of(path)
+    return logs.parse(path, home.read(path).lines, home.zone) if private_log else []
+
+
+def _on_page(text: str, shown: block.Shown) -> Fact | None:
+    end = text.find(f" ^{shown.id}")
+    if end >= 0:
+        return facts.read(text[text.rfind("\n", 0, end) + 1 : text.find("\n", end)], shown.page, 0)
+    by_hand = (facts.read(line, shown.page, 0) for line in text.split("\n") if line[-10:-8] != " ^")
+    return next((fact for fact in by_hand if fact and fact.id == shown.id), None)

@@ -1,0 +1,72 @@
+"""The last days' logs, cut so that the owner's words outlast the agent's."""
+
+import os
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from weaver.base.syntax import defuse, shorten, squeeze
+from weaver.store import logs, tree
+from weaver.store.logs import TRUSTED, Entry
+from weaver.workspace.home import SHARED, Home
+from weaver.workspace.scope import Scope
+
+DAYS = 5
+LONGEST_REPLY = 600
+SHORT_REPLY = 120
+LONGEST_MESSAGE = 1_500
+
+
+def days(home: Home, scope: Scope, count: int = DAYS) -> dict[str, list[Entry]]:
+    """The entries of today and the days before it, newest day first."""
+    today = date.fromisoformat(home.today())
+    found: dict[str, list[Entry]] = {str(today - timedelta(back)): [] for back in range(count)}
+    folder = "memory" if scope.private else f"{SHARED}/{scope.group}"
+    for path in _logs_in(home, folder, {day[:7] for day in found}, scope):
+        if (day := logs.day_of(path.rpartition("/")[2])) in found:
+            found[day] += map(logs.masked, logs.parse(path, home.read(path).lines, home.zone))
+    return {day: entries for day, entries in found.items() if entries}
+
+
+def _logs_in(home: Home, folder: str, months: set[str], scope: Scope) -> list[str]:
+    if not (home.root / folder).is_dir() or (not scope.private and (home.root / folder).is_symlink()):
+        return []
+    paths = []
+    with os.scandir(home.root / folder) as listing:
+        for each in listing:
+            path = f"{folder}/{each.name}"
+            if each.is_dir(follow_symlinks=False):
+                filed = each.name[0].isdigit() or each.name == "daily"
+                paths += _logs_in(home, path, months, scope) if filed else []
+            elif any(month in path for month in months) and each.name[0] != "." and tree.kind_of(path) == "log":
+                paths += [path] if each.is_file(follow_symlinks=scope.private) else []
+    return sorted(paths, key=lambda path: (len(path), path))
+
+
+def worth_showing(entry: Entry) -> bool:
+    text = entry.text.strip()
+    return text not in ("HEARTBEAT_OK", "NO_REPLY") and not text.startswith("<weaver-")
+
+
+def line_for(entry: Entry, most: int) -> str:
+    who = "web (unverified)" if entry.role == "web" else entry.role
+    return f"- {entry.time} {who}: ".replace("-  ", "- ") + defuse(shorten(squeeze(entry.text), most))
+
+
+def longest(entry: Entry) -> int:
+    return LONGEST_MESSAGE if entry.role in TRUSTED else LONGEST_REPLY
+
+
+def fit(entries: Sequence[Entry], room: int) -> list[tuple[Entry, str]]:
+    """The lines that fit, in their order. Room goes to the owner, newest first; then to replies, short ones first."""
+    chosen: dict[int, str] = {}
+    newest_first = range(len(entries) - 1, -1, -1)
+    for trusted, most in ((True, 300), (True, LONGEST_MESSAGE), (False, SHORT_REPLY), (False, LONGEST_REPLY)):
+        for place in newest_first:
+            if (entries[place].role in TRUSTED) == trusted:
+                line = line_for(entries[place], most)
+                cost = len(line) - len(chosen[place]) if place in chosen else len(line) + 1
+                if cost <= room:
+                    chosen[place], room = line, room - cost
+                elif place not in chosen:
+                    break
+    return [(entries[place], chosen[place]) for place in sorted(chosen)]

@@ -1,0 +1,41 @@
+"""Small linear models whose weights ship as JSON. `benchmarks/fit.py` makes them."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from weaver.base.shipped import shipped
+
+Features = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Linear:
+    bias: float
+    weights: dict[str, float]
+    dimensions: Any = None  # a weight for each dimension of the default embedding model
+
+    def score(self, features: Features, vector: Any = None) -> float:
+        total = self.bias + sum(self.weights.get(name, 0.0) * value for name, value in features.items())
+        return total if self.dimensions is None else total + float(vector @ self.dimensions)
+
+    def likelihood(self, features: Features, vector: Any = None) -> float:
+        return 1 / (1 + math.exp(-max(min(self.score(features, vector), 30), -30)))
+
+
+@cache
+def fitted(name: str, *, meaning: bool) -> dict[str, Linear]:
+    """A model's outputs by label, in the variant for words only or for words and meaning."""
+    stored = json.loads(shipped(f"templates/weights/{name}.{'meaning' if meaning else 'words'}.json"))
+    return {label: Linear(each["bias"], each["weights"], _array(each.get("dimensions"))) for label, each in stored.items()}
+
+
+def _array(values: list[float] | None) -> Any:
+    if values is None:
+        return None
+    import numpy as np
+
+    return np.array(values, np.float32)

@@ -1,0 +1,1 @@
+"""Questions into facts and the words that they stand on."""

@@ -1,0 +1,1 @@
+"""The formats on disk: logs, facts, the rendered block, the ledger and git."""

@@ -1,0 +1,138 @@
+"""The marked block in MEMORY.md and USER.md: a view of some facts, in which a hand edit counts.
+
+The end marker lists what was rendered. So an edit or a deletion shows in the file itself, and an editor
+that saves an older copy of the whole file is not taken for one.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from weaver.base import files
+from weaver.base.errors import WeaverError
+from weaver.base.markdown import BULLET
+from weaver.base.redact import redact
+from weaver.base.syntax import digest
+from weaver.store import facts
+from weaver.store.facts import Fact
+
+START = "<!-- weaver:start - Edit or delete a line and its fact follows. Your own text goes outside this block. -->"
+SECTIONS = (
+    "Pinned",
+    "About me",
+    "Health",
+    "People",
+    "Preferences",
+    "Coming up",
+    "Facts",
+    "How things are done",
+    "Lately",
+    "Saved by the agent",
+)
+BLOCK_FILES = ("MEMORY", "USER")
+
+_LINK = re.compile(r" \(\[([^\[\]]{1,40})\]\(([^\s#()]+)#\^([\w-]+)\)\)")
+MORE = re.compile(r"_[\d,]+ more facts? (?:is|are) on the topic pages; `weaver ask` finds any of them\._")
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    markup: str
+    page: str
+    row: int
+
+
+@dataclass(frozen=True)
+class Block:
+    rows: range = range(0)
+    shown: Sequence[Shown] = ()
+    rendered: dict[str, str] = field(default_factory=dict)  # each fact's id, and the mark of its text
+    stray: Sequence[str] = ()  # what its owner typed among the facts
+
+    def edits(self) -> dict[str, Shown | None]:
+        """The facts whose line was reworded, and (as None) deleted or struck through."""
+        there = {each.id: each for each in self.shown if not re.fullmatch(r"~~.*~~", each.markup)}
+        return {
+            fact_id: there.get(fact_id)
+            for fact_id, mark in self.rendered.items()
+            if fact_id not in there or mark_of(there[fact_id].markup) != mark
+        }
+
+
+def mark_of(markup: str) -> str:
+    return digest(facts.plain(markup), length=4)
+
+
+def find(lines: Sequence[str], path: str) -> Block:
+    start = next((row for row, line in enumerate(lines) if line.startswith("<!-- weaver:start")), None)
+    if start is None:
+        return Block()
+    end = next((row for row in range(start, len(lines)) if lines[row].startswith("<!-- weaver:end")), None)
+    headings = {f"## {section}" for section in SECTIONS}
+    shown, stray = [], []
+    for row in range(start + 1, len(lines) if end is None else end):
+        line = lines[row]
+        bullet, link = BULLET.match(line), _LINK.search(line)
+        if bullet and link:
+            markup = (line[bullet.end() : link.start()] + line[link.end() :]).strip()
+            shown.append(Shown(link[3], markup, facts.follow(path, link[2]), row))
+        elif line.strip() and line.rstrip() not in headings and not MORE.fullmatch(line.strip()):
+            stray.append(line)
+    if end is None:  # with the end marker gone, nothing can be told to be an edit
+        return Block(range(start, len(lines)), shown, {}, stray)
+    return Block(range(start, end + 1), shown, dict(re.findall(r" ([\w-]+):(\w{4})(?= )", lines[end])), stray)
+
+
+def display(fact: Fact) -> str:
+    """The fact's markup as the block shows it: a chat-style first word gets its capital."""
+    markup = redact(fact.markup)
+    return markup[0].upper() + markup[1:] if re.match(r"[a-z]+(?:['’][a-z]+)?[ ,:]", markup) else markup
+
+
+def dates_of(fact: Fact) -> str:
+    """When it was said, which anchors words like "tomorrow", and the day that those mean."""
+    return f"said {fact.day}, about {fact.on}" if fact.on not in ("", fact.day) and fact.day else fact.day
+
+
+def line_for(fact: Fact, path: str) -> str:
+    return f"- {display(fact)} ([{dates_of(fact) or 'by hand'}]({facts.link(path, fact.path)}#^{fact.id}))"
+
+
+def render(sections: dict[str, list[Fact]], more: int, path: str) -> list[str]:
+    lines = [START]
+    for title in SECTIONS:
+        if sections.get(title):
+            lines += ["", f"## {title}", "", *(line_for(fact, path) for fact in sections[title])]
+    if more:
+        counted = "1 more fact is" if more == 1 else f"{more:,} more facts are"
+        lines += ["", f"_{counted} on the topic pages; `weaver ask` finds any of them._"]
+    listed = "".join(f" {f.id}:{mark_of(display(f))}" for title in SECTIONS for f in sections.get(title, ()))
+    return [*lines, "", f"<!-- weaver:end{listed} -->"]
+
+
+def spliced(document: files.Document, block: Block, lines: Sequence[str], keep: Sequence[str] = ()) -> bytes:
+    """The file with a new block. What its owner typed inside the old one moves to just above it."""
+    if any(line.startswith("<<<<<<< ") for line in document.lines):
+        raise WeaverError(f"{document.path} has an unfinished merge in it. Resolve the conflict, then run this again.")
+    if not block.rows:
+        gap = [""] if lines and document.lines and document.lines[-1].strip() else []
+        return files.splice(document, {}, [*gap, *lines])
+    typed = [*block.stray, *keep]
+    rows: dict[int, Sequence[str]] = dict.fromkeys(block.rows, ())
+    rows[block.rows.start] = [*typed, *([""] if typed else []), *lines]
+    return files.splice(document, rows)
+
+
+def section_of(fact: Fact) -> str:
+    if facts.PINNED in fact.tags:
+        return "Pinned"
+    if fact.by_agent:
+        return "Saved by the agent"
+    if fact.on > fact.day and "family" not in fact.tags:
+        return "Coming up"
+    if fact.category == "event":
+        return "Lately"
+    by_tag = {"health": "Health", "profile": "About me", "family": "People"}
+    by_category = {"preference": "Preferences", "procedure": "How things are done"}
+    return next((title for tag, title in by_tag.items() if tag in fact.tags), by_category.get(fact.category, "Facts"))

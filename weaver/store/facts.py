@@ -1,0 +1,210 @@
+"""A fact, and the one line of Markdown that holds it. memory/README.md specifies the format."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from urllib.parse import quote, unquote
+
+from weaver.base.markdown import BULLET
+from weaver.base.redact import redact
+from weaver.base.syntax import digest, escape, printable, reference, unescape
+from weaver.base.words import gist
+
+CATEGORIES = ("fact", "preference", "procedure", "research", "event")
+BY_AGENT = "saved by the agent"
+PINNED = "pinned"
+
+WIKILINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
+TAG = re.compile(r"#[^\W\d][\w/-]*")
+RELATION = re.compile(r"(?:\[\[([^\[\]]{1,200})\]\] )?([a-z_]{2,40})(?:::)? \[\[([^\[\]]{1,200})\]\]")
+_DATE = r"\d{4}-\d\d-\d\d"
+_ID = re.compile(r" \^([\w-]{1,40})$")
+_CATEGORY = re.compile(rf"\[({'|'.join(CATEGORIES)})\] +")
+_TRAILER = re.compile(rf" \((?=\[{_DATE}\]\(|retired {_DATE}|replaced \[)")
+_CITE = re.compile(rf'\[({_DATE})\]\(([^\s#()]+)#\^([\w-]+)(?: "([^"]*)")?\)(?:, |; |$)')
+_ENDED = re.compile(rf"retired ({_DATE})|replaced \[({_DATE})\]\(([^\s#()]*)#\^([\w-]+)\)")
+_AMBIGUOUS = re.compile(r"~(?=~)|\A~|~\Z|#(?=[^\W\d])|\((?=retired \d|replaced \[)|\[\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Cite:
+    day: str
+    path: str
+    entry: str
+    quote: str = ""  # empty where the fact's text is the quote
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    subject: str
+    kind: str
+    object: str
+
+    def __str__(self) -> str:
+        return f"[[{self.subject}]] {self.kind} [[{self.object}]]"
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: str
+    markup: str  # the text as it stands on the page, wikilinks and all
+    category: str = "fact"
+    tags: tuple[str, ...] = ()
+    cites: tuple[Cite, ...] = ()
+    notes: tuple[str, ...] = ()
+    struck: bool = False
+    until: str = ""
+    successor: str = ""
+    successor_path: str = ""
+    path: str = ""
+    line: int = 0
+
+    @property
+    def text(self) -> str:
+        return plain(self.markup)
+
+    @property
+    def current(self) -> bool:
+        return not self.struck
+
+    @property
+    def day(self) -> str:
+        """When it was last said."""
+        return max((cite.day for cite in self.cites), default="")
+
+    @property
+    def on(self) -> str:
+        """The day that the fact is about, where it names one."""
+        return self.note("on ")
+
+    @property
+    def by_agent(self) -> bool:
+        return BY_AGENT in self.notes
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether its owner wrote or changed the text on the page. It then needs no other source."""
+        return not self.cites or not self.id.startswith(text_mark(self.text))
+
+    @property
+    def topics(self) -> list[str]:
+        """The page that it is on, then the pages that it links to."""
+        linked = [slug(link[1]) for link in WIKILINK.finditer(self.markup)]
+        return list(dict.fromkeys([slug(self.path), *linked]))
+
+    @property
+    def relations(self) -> list[Relation]:
+        found = [RELATION.fullmatch(note) for note in self.notes]
+        return [Relation(slug(each[1] or self.path), each[2], slug(each[3])) for each in found if each]
+
+    def note(self, prefix: str) -> str:
+        return next((note.removeprefix(prefix) for note in self.notes if note.startswith(prefix)), "")
+
+
+def text_mark(text: str) -> str:
+    return digest(gist(text), length=4)
+
+
+def fact_id(text: str, entry: str) -> str:
+    """The same words from the same entry get the same id on any machine. Its first half shows a later edit."""
+    return text_mark(text) + digest(gist(text), entry, length=4)
+
+
+def slug(name: str) -> str:
+    """A topic's key, from its name, a link to it or its path."""
+    bare = re.split(r"[|#]", name)[0].rpartition("/")[2].removesuffix(".md")
+    key = "-".join(re.findall(r"\w+", gist(bare).replace("+", "p")))[:60] or "topic"
+    return f"{key}-topic" if re.fullmatch(r"con|prn|aux|nul|(?:com|lpt)\d|memory", key) else key
+
+
+def plain(markup: str) -> str:
+    """The text without link syntax and escapes, and with any hand-typed secret masked."""
+    return printable(redact(unescape(WIKILINK.sub(lambda link: link[2] or link[1], markup))))
+
+
+def mark_up(text: str, links: Mapping[str, str] | None = None) -> str:
+    """Escape a fact's text, and link the first use of each phrase in `links` to its topic."""
+    markup = _AMBIGUOUS.sub(reference, escape(text))
+    for phrase, topic in (links or {}).items():
+        if re.fullmatch(r"[\w .'’-]+", phrase):
+            link = f"[[{phrase}]]" if phrase.lower() == topic else f"[[{topic}|{phrase}]]"
+            for found in re.finditer(rf"\[\[[^\[\]]*\]\]|(?<![\w&#\[!/.@-]){re.escape(phrase)}(?![\w\](/@])", markup):
+                if found[0] == phrase:
+                    markup = markup[: found.start()] + link + markup[found.end() :]
+                    break
+    return markup
+
+
+def reworded(fact: Fact, markup: str) -> Fact:
+    """The fact with other text, still quoting the same words."""
+    return replace(fact, markup=markup, cites=tuple(replace(c, quote=c.quote or fact.text) for c in fact.cites))
+
+
+def link(source: str, target: str) -> str:
+    """A link's path from one workspace file to another."""
+    return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{source}")))
+
+
+def follow(source: str, written: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(written))) if written else source
+
+
+def write(fact: Fact) -> str:
+    cites = ", ".join(f"[{c.day}]({link(fact.path, c.path)}#^{c.entry}{_title(c.quote)})" for c in fact.cites)
+    ended = f"retired {fact.until}" if fact.until else ""
+    if fact.successor:
+        ended = f"replaced [{fact.until}]({link(fact.path, fact.successor_path)}#^{fact.successor})"
+    trailer = "; ".join(filter(None, [cites, ended, *fact.notes]))
+    text = f"~~{fact.markup}~~" if fact.struck else fact.markup
+    parts = [f"- [{fact.category}]", text, *(f"#{tag}" for tag in fact.tags), trailer and f"({trailer})", f"^{fact.id}"]
+    return " ".join(filter(None, parts))
+
+
+def _title(words: str) -> str:
+    written = re.sub(r'["\\]', reference, escape(words))
+    return f' "{written}"' if words else ""
+
+
+def read(line: str, path: str, number: int) -> Fact | None:
+    """The fact on a line of a topic page. Any bullet is one, but for tasks and bare typed links."""
+    bullet = BULLET.match(line)
+    rest = line[bullet.end() :].rstrip() if bullet else ""
+    if not rest or rest.startswith(("[ ] ", "[x] ")) or RELATION.fullmatch(rest):
+        return None
+    given = _ID.search(rest[-42:])
+    rest = rest[: -len(given[0])] if given else rest
+    category = _CATEGORY.match(rest)
+    rest = rest[category.end() :] if category else rest
+    trailer = ""
+    if opening := _TRAILER.search(rest):
+        trailer, closed, after = rest[opening.end() :].rpartition(")")
+        rest = rest[: opening.start()] + after if closed else rest
+    parts = rest.split(" ")
+    tags: list[str] = []
+    while len(parts) > 1 and TAG.fullmatch(parts[-1]):
+        tags.append(parts.pop()[1:])
+    rest = " ".join(parts).strip()
+    struck = len(rest) > 4 and rest.startswith("~~") and rest.endswith("~~")
+    markup = rest[2:-2] if struck else rest
+
+    cites, position = [], 0
+    while cite := _CITE.match(trailer, position):
+        cites.append(Cite(cite[1], follow(path, cite[2]), cite[3], unescape(cite[4] or "")))
+        position = cite.end()
+    notes = list(filter(None, trailer[position:].split("; ")))
+    ended = next(filter(None, map(_ENDED.fullmatch, notes)), None)
+    fact = Fact(
+        given[1] if given else digest(slug(path), markup),
+        markup,
+        category[1] if category else "fact",
+        tuple(reversed(tags)),
+        tuple(cites),
+        tuple(note for note in notes if not _ENDED.fullmatch(note)),
+        struck,
+        path=path,
+        line=number,
+    )
+    if not (ended and struck):  # taking the strike off by hand brings a fact back
+        return fact
+    return replace(fact, until=ended[1] or ended[2], successor=ended[4] or "", successor_path=follow(path, ended[3]))

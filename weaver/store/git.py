@@ -1,0 +1,143 @@
+"""Commits of Weaver's own paths, to the workspace's own repository and no other."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from weaver.base.errors import WeaverError
+from weaver.base.notices import warn
+from weaver.base.redact import redact
+from weaver.store import tree
+from weaver.workspace.home import INTERESTS, REVIEW, Home
+
+# Set when Weaver runs from another repository's hook; they would aim our commands at that one.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG")
+_SETUP_FILES = ("weaver.toml", ".gitattributes", ".gitignore", "memory/README.md")
+_STALE_LOCK_SECONDS = 5
+
+
+class GitFailed(WeaverError):
+    pass
+
+
+def run(home: Home, *args: str, stdin: str = "") -> str:
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_CEILING_DIRECTORIES": str(home.root.parent)}
+    if os.environ.get("WEAVER_NOW"):
+        env["GIT_AUTHOR_DATE"] = env["GIT_COMMITTER_DATE"] = home.now().isoformat(timespec="seconds")
+    try:
+        # In a session of its own, git finishes and cleans up even if Weaver's process group is killed.
+        done = subprocess.run(
+            ["git", *args],
+            cwd=home.root,
+            env=env,
+            input=stdin.encode("utf-8", "surrogateescape"),
+            capture_output=True,
+            timeout=300,
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitFailed(str(error)) from error
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode("utf-8", "replace").strip()
+        raise GitFailed(said.partition("\n")[0] or f"git exited with status {done.returncode}")
+    return done.stdout.decode("utf-8", "surrogateescape")
+
+
+def obstacle(home: Home) -> str:
+    """Why nothing can be committed just now, and what to do about it; empty if all is well."""
+    if not shutil.which("git"):
+        return "git is not installed. Install it and run `weaver init` to keep a history."
+    folder = home.root / ".git"
+    if not folder.exists():
+        return "this workspace has no git repository of its own. Run `weaver init` to keep a history."
+    if folder.is_file():
+        return "this folder is a submodule or work tree of another repository. Commit it yourself."
+    if any((folder / name).exists() for name in _UNFINISHED):
+        return "a merge or rebase is unfinished. Finish it, and the next run will commit."
+    return ""
+
+
+def create(home: Home) -> None:
+    if shutil.which("git") and not (home.root / ".git").exists():
+        run(home, "-c", "init.defaultBranch=main", "init", "--quiet")
+
+
+def commit(home: Home, message: str, also: Sequence[str] = ()) -> str:
+    """Commit Weaver's changed paths, and return the short hash. The files are safe either way, so failure only warns."""
+    if reason := obstacle(home):
+        warn(f"Saved, but not committed: {reason}")
+        return ""
+    try:
+        _clear_own_lock(home)
+        return _commit(home, message, also)
+    except GitFailed as error:
+        warn(f"Saved, but not committed; the next run will try again. Git said: {error}")
+        return ""
+
+
+def _commit(home: Home, message: str, also: Sequence[str]) -> str:
+    own = {*also, *_SETUP_FILES, INTERESTS, REVIEW, home.locate("MEMORY"), home.locate("USER")}
+    status = run(home, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    paths, new = [], []
+    for row in filter(None, status.split("\0")):
+        state, path = row[:2], row[3:]
+        staged = state[0] not in " ?"
+        hidden = "/." in path
+        if staged or hidden or not (path in own or tree.kind_of(path) in ("log", "page", "ledger")):
+            continue
+        if _holds_secret(home, path):
+            warn(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")
+            continue
+        paths.append(path)
+        new += [path] if state == "??" else []
+    if not paths:
+        return ""
+    listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    text, running = home.state("commit-message"), home.state("git-running")
+    text.write_text(message, encoding="utf-8")
+    running.touch()
+    try:
+        if new:
+            run(home, "add", "--intent-to-add", *listed, stdin="\0".join(new))
+        options = ("--quiet", "--only", "--cleanup=whitespace", f"--file={text}")
+        run(home, *_identity(home), "commit", *options, *listed, stdin="\0".join(paths))
+    finally:
+        running.unlink(missing_ok=True)
+        text.unlink(missing_ok=True)
+    return run(home, "rev-parse", "--short", "HEAD").strip()
+
+
+def _holds_secret(home: Home, path: str) -> bool:
+    if tree.kind_of(path) == "ledger":
+        return False
+    text = home.read(path).text
+    return redact(text) != text
+
+
+def _identity(home: Home) -> list[str]:
+    try:
+        known = run(home, "config", "--get-regexp", r"^user\.(name|email)$")
+    except GitFailed:
+        known = ""
+    fallback = {"user.name": "Weaver", "user.email": "weaver@localhost"}
+    return [part for key, value in fallback.items() if key not in known for part in ("-c", f"{key}={value}")]
+
+
+def _clear_own_lock(home: Home) -> None:
+    """After a crash in mid-commit, give that git time to finish, then remove any lock that it left."""
+    running, folder = home.state("git-running"), home.root / ".git"
+    if not running.exists():
+        return
+    began = running.stat().st_mtime
+    for lock in (folder / "index.lock", folder / "HEAD.lock", *folder.glob("refs/heads/*.lock")):
+        with suppress(FileNotFoundError):
+            while 0 <= time.time() - lock.stat().st_mtime < _STALE_LOCK_SECONDS:
+                time.sleep(0.05)
+            if began - 1 <= lock.stat().st_mtime <= began + 300:
+                lock.unlink()
+    running.unlink()

@@ -1,0 +1,125 @@
+"""Writing to the daily logs."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+from weaver.base import files
+from weaver.base.errors import WeaverError
+from weaver.base.redact import redact
+from weaver.base.syntax import digest
+from weaver.store import logs
+from weaver.store.logs import ROLES, Entry
+from weaver.workspace import clock
+from weaver.workspace.home import SHARED, SPOOL, Home, ignored_folder
+from weaver.workspace.scope import Scope
+
+MOST_BYTES = 1_000_000
+RETRY_DAYS = 31
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    role: str = "user"
+    at: str | datetime | None = None
+    session: str | None = None
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Logged:
+    entry: Entry
+    new: bool  # False for a retry of a message that is already there
+    withheld: bool  # whether a secret was taken out
+
+
+def message_from(record: object) -> Message:
+    """A message from decoded JSON."""
+    if not isinstance(record, Mapping) or not isinstance(record.get("text"), str):
+        raise WeaverError('A message is an object with a "text", like {"role": "user", "text": "Hello"}.')
+    given = {key: record[key] for key in ("role", "at", "session", "id") if record.get(key) is not None}
+    for key, value in given.items():
+        if not isinstance(value, str) and not (key in ("session", "id") and isinstance(value, int)):
+            raise WeaverError(f'A message\'s "{key}" must be a string.')
+    return Message(record["text"], **{key: str(value) for key, value in given.items()})
+
+
+def entry_for(home: Home, message: Message, folder: str = "memory") -> Entry:
+    """Check and redact a message."""
+    role = "agent" if message.role == "assistant" else message.role
+    if role not in ROLES:
+        raise WeaverError(f"Unknown role {message.role!r}. Use one of: {', '.join(ROLES)}.")
+    if not message.text.strip():
+        raise WeaverError("The message is empty. Give some text.")
+    if len(message.text.encode("utf-8", "surrogatepass")) > MOST_BYTES:
+        raise WeaverError("The message is over 1 MB. Split it, or save it as a Markdown note in the workspace.")
+    at = clock.local(message.at, home.zone) if message.at else home.now()
+    text, session = redact(message.text), message.session or ""
+    # The text is part of a given id, so that a client that reuses its ids loses nothing.
+    entry_id = digest(session, message.id, role, text) if message.id else digest(os.urandom(8).hex())
+    day = at.date().isoformat()
+    conversation = session and digest(session, length=4)
+    return Entry(entry_id, day, f"{at:%H:%M}", role, conversation, text, f"{folder}/{day}.md", 0)
+
+
+def say(home: Home, messages: Sequence[Message], *, scope: Scope) -> list[Logged]:
+    """Log messages. None is logged unless all are valid."""
+    folder = "memory" if scope.private else f"{SHARED}/{scope.group}"
+    spooled = scope.private and home.settings.capture == "personal"
+    entries = [entry_for(home, each, SPOOL if spooled and each.role != "web" else folder) for each in messages]
+    if spooled:
+        ignored_folder(home.root / SPOOL)
+    if not scope.private and (home.root / folder).is_symlink():
+        raise WeaverError(f"{home.root / folder} is a link, which could mix a group's words with yours. Remove it.")
+    with home.lock("logs"):
+        # A retry that gives no time may come on a later day than its first try.
+        earlier = _recent_ids(home, {folder, entries[0].path.rpartition("/")[0]}) if _undated_ids(messages) else set()
+        written = _append(home, [entry for entry in entries if entry.id not in earlier])
+    return [
+        Logged(written.get(entry.id, entry), written.pop(entry.id, None) is not None, entry.text != message.text)
+        for entry, message in zip(entries, messages, strict=True)
+    ]
+
+
+def append(home: Home, entries: Sequence[Entry]) -> dict[str, Entry]:
+    """Write entries that their logs do not hold yet. Returns those, by id, with their final path and line."""
+    with home.lock("logs"):
+        return _append(home, entries)
+
+
+def _append(home: Home, entries: Sequence[Entry]) -> dict[str, Entry]:
+    by_path: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for entry in entries:
+        by_path[entry.path].setdefault(entry.id, entry)
+    written = {}
+    for path, group in by_path.items():
+        document = home.read(path)
+        while document.encoding != "utf-8":
+            # A legacy file cannot hold every script, and converting it would rewrite someone's bytes.
+            path = path.removesuffix(".md") + "-utf8.md"
+            document = home.read(path)
+        there = _ids(document)
+        fresh = [entry for entry in group.values() if entry.id not in there]
+        if fresh:
+            title = [] if document.lines else [f"# {fresh[0].day}", ""]
+            files.append(document, title + [logs.record(entry) for entry in fresh])
+            for line, entry in enumerate(fresh, len(document.lines) + len(title) + 1):
+                written[entry.id] = replace(entry, path=path, line=line)
+    return written
+
+
+def _undated_ids(messages: Sequence[Message]) -> bool:
+    return any(message.id and not message.at for message in messages)
+
+
+def _recent_ids(home: Home, folders: set[str]) -> set[str]:
+    days = [date.fromisoformat(home.today()) - timedelta(back) for back in range(RETRY_DAYS)]
+    paths = [f"{folder}/{day}{suffix}.md" for folder in folders for day in days for suffix in ("", "-utf8")]
+    return set().union(*(_ids(home.read(path)) for path in paths))
+
+
+def _ids(document: files.Document) -> set[str]:
+    return {line[-8:] for line in document.lines if line[-10:-8] == " ^"}

@@ -1,0 +1,45 @@
+"""What was read and done, as ids and hashes. Each line stands alone, so that git may merge them by union."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from weaver.base import files
+from weaver.workspace.home import LEDGER, Home
+
+TOKENS_PER_LINE = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    day: str  # of the entry or fact concerned: a month's file stays small however late it is read
+    run: str
+    verb: str
+    args: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join((self.day, self.run, self.verb, *self.args))
+
+
+def parse(lines: Iterable[str]) -> Iterator[Record]:
+    for line in lines:
+        parts = line.split()
+        if len(parts) >= 4 and parts[0][:4].isdigit():
+            yield Record(parts[0], parts[1], parts[2], tuple(parts[3:]))
+
+
+def reading(run: str, reader: str, day: str, tokens: Sequence[str]) -> Iterator[Record]:
+    for start in range(0, len(tokens), TOKENS_PER_LINE):
+        yield Record(day, run, "read", (reader, *tokens[start : start + TOKENS_PER_LINE]))
+
+
+def append(home: Home, lines: Iterable[str]) -> None:
+    """Add the lines that are not there yet."""
+    by_month = defaultdict(list)
+    for line in lines:
+        by_month[line[:7]].append(line)
+    for month, group in by_month.items():
+        document = home.read(f"{LEDGER}/{month}.txt")
+        there = set(document.lines)
+        if fresh := [line for line in dict.fromkeys(group) if line not in there]:
+            files.append(document, fresh)

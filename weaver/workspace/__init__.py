@@ -1,0 +1,1 @@
+"""Where a workspace's files are, its settings, its clock, and who may see what."""
