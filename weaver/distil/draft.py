@@ -16,7 +16,7 @@ from weaver.store import facts
 from weaver.store.facts import BY_AGENT, Cite, Fact, Relation
 from weaver.store.ledger import Record
 from weaver.store.logs import Entry
-from weaver.store.pages import Topic
+from weaver.store.pages import LineEdit, Topic
 from weaver.store.sources import Evidence
 
 MOST_CITES = 5
@@ -32,6 +32,7 @@ class Proposal:
     on: str = ""
     repeats: Fact | None = None
     replaces: tuple[Fact, ...] = ()
+    improves: tuple[Fact, ...] = ()  # earlier readings of the same words
     names: dict[str, str] = field(default_factory=dict)  # who or what it is about, and their kinds
     relations: tuple[Relation, ...] = ()
     page: Topic | None = None
@@ -46,12 +47,13 @@ class Proposal:
 class Draft:
     def __init__(self, index: Index, run: str) -> None:
         self.index, self.run = index, run
-        self.generation = index.generation
         self.names = names_in(index)
         self.facts: dict[str, Fact | None] = {}  # None: to be removed
         self.new: set[str] = set()
         self.topics: dict[str, Topic] = {}  # pages to create
         self.records: list[Record] = []
+        self.lines: dict[str, list[LineEdit]] = defaultdict(list)  # edits to lists that are not topic pages
+        self.headers: dict[str, Sequence[str]] = {}  # how such a list starts, if it is new
         self._said_at: dict[str, str] = {}
         self._by_term: dict[str, list[str]] = defaultdict(list)
         self._by_gist: dict[str, list[str]] = defaultdict(list)
@@ -103,6 +105,9 @@ class Draft:
             return None
         same = self._as_seen(proposal.repeats) or next(filter(lambda f: self._holds(f, proposal), self.saying(proposal.text)), None)
         fact = self._cite(same, proposal) if same else self._add(proposal)
+        for old in filter(None, map(self._as_seen, proposal.improves)):
+            if old.id != fact.id and old.current:
+                self.supersede(old, fact, proposal.entry.day)
         for old in filter(None, map(self._as_seen, proposal.replaces)):
             # The agent's words never supersede the owner's, and sums need every event.
             allowed = old.by_agent or not proposal.by_agent

@@ -18,7 +18,7 @@ from weaver.store.sources import Evidence
 
 ENTRY_COLUMNS = "u.id, u.day, u.time, u.role, u.conversation, coalesce(u.whole, u.text), p.path, u.line, u.speaker, u.heading"
 UNITS = f"units u JOIN files p ON p.id = u.row >> {ROW_BITS}"
-_IN_FILE = f"u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
+IN_FILE = f"u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -29,7 +29,7 @@ def entries(index: Index, where: str, *args: object) -> list[Entry]:
 
 def entries_on(index: Index, day: str) -> list[Entry]:
     """The private entries of one day, in the order written."""
-    sql = f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {_IN_FILE} WHERE p.day = ? AND p.grp = '' AND u.part = 0"
+    sql = f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {IN_FILE} WHERE p.day = ? AND p.grp = '' AND u.part = 0"
     return [Entry(*row) for row in index.db.execute(f"{sql} ORDER BY p.path, u.row", (day,))]
 
 

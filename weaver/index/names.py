@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from weaver.base.errors import WeaverError
 from weaver.base.words import fold, gist, is_unspaced
 from weaver.index import catalog
 from weaver.index.index import Index
@@ -58,6 +59,16 @@ class Names:
         """The one topic that goes by this name. "My son" is nobody in particular once there are two."""
         keys = self._by_name.get(gist(name)) or self._by_alias.get(gist(name)) or set()
         return self.topics.get(slug(name)) or (self.topics.get(next(iter(keys))) if len(keys) == 1 else None)
+
+    def named(self, name: str) -> Topic:
+        """Like `called`, for a name that a person typed."""
+        if topic := self.called(name):
+            return topic
+        from difflib import get_close_matches
+
+        close = get_close_matches(slug(name), self.topics, 1)
+        advice = f"Did you mean {self.topics[close[0]].name}?" if close else "`weaver topics` lists them."
+        raise WeaverError(f"No one topic is called {name!r}. {advice}")
 
     def holder(self, tie: str) -> Topic | None:
         return self.called(alias_of(Relation("", tie, OWNER)))

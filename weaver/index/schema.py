@@ -28,6 +28,8 @@ class Trait(IntFlag):
     NUMBER = 1024
     NAME = 2048
     EVENT = 4096
+    MONEY = 8192
+    DIET = 16384
 
 
 # Terms arrive already split and stemmed, so FTS5 only has to split at spaces.
@@ -68,6 +70,7 @@ CREATE TABLE IF NOT EXISTS reads (file INTEGER, token TEXT, reader TEXT, PRIMARY
 CREATE INDEX IF NOT EXISTS reads_by_token ON reads (token);
 CREATE TABLE IF NOT EXISTS ledger (file INTEGER, day TEXT, run TEXT, verb TEXT, first TEXT, args TEXT);
 CREATE INDEX IF NOT EXISTS ledger_by_file ON ledger (file);
+CREATE INDEX IF NOT EXISTS ledger_by_day ON ledger (verb, day);
 CREATE INDEX IF NOT EXISTS ledger_by_run ON ledger (run);
 CREATE INDEX IF NOT EXISTS ledger_by_verb ON ledger (verb, first);
 """

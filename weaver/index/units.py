@@ -28,9 +28,11 @@ _TIME = frozenset(
         november december summer winter spring autumn""".split(),
     )
 )
+_MONEY = frozenset(map(stem, "pay spend buy cost bill invoice fee price euro dollar pound quid charge".split()))
+_DIET = frozenset(map(stem, "allergy intolerant vegetarian vegan coeliac celiac gluten lactose halal kosher diabetic react eat".split()))
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
 _NAME = re.compile(r"[a-z] [\"“']?[A-Z][a-z]")
-_WORD_TRAITS = ((_FIRST_PERSON, int(Trait.FIRST_PERSON)), (_SECOND_PERSON, int(Trait.SECOND_PERSON)), (_TIME, int(Trait.TIME)))
+_WORD_TRAITS = ((_FIRST_PERSON, int(Trait.FIRST_PERSON)), (_SECOND_PERSON, int(Trait.SECOND_PERSON)), (_TIME, int(Trait.TIME)), (_MONEY, int(Trait.MONEY)), (_DIET, int(Trait.DIET)))
 _ROLE_TRAITS = {"agent": int(Trait.AGENT), "web": int(Trait.WEB)}
 _ASKS, _ENDS_ASKING, _HAS_NUMBER, _HAS_NAME = map(int, (Trait.ASKS, Trait.ENDS_ASKING, Trait.NUMBER, Trait.NAME))
 
@@ -59,6 +61,8 @@ def traits(unit: Unit, terms: Sequence[str]) -> int:
     if "?" in text or "？" in text:
         found |= _ASKS | (_ENDS_ASKING if text.rstrip()[-1] in "?？" else 0)
     found |= (_HAS_NUMBER if _NUMBER.search(text) else 0) | (_HAS_NAME if _NAME.search(text) else 0)
+    if "$" in text or "€" in text or "£" in text:
+        found |= Trait.MONEY
     if unit.kind != "entry":
         found |= Trait.FACT if unit.kind == "fact" else Trait.NOTE
     if unit.fact:

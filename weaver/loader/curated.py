@@ -39,13 +39,22 @@ def load(home: Home, name: str) -> Curated:
     path = home.locate(name)
     lines = home.read(path).lines
     shown = block.find(lines, path) if name in block.BLOCK_FILES else block.Block()
+    return _with_facts(home, path, _written(name, lines, shown), lines, shown)
+
+
+def written_text(home: Home, name: str) -> list[str]:
+    """Only what people wrote in the file."""
+    path = home.locate(name)
+    lines = home.read(path).lines
+    return _written(name, lines, block.find(lines, path))
+
+
+def _written(name: str, lines: Sequence[str], shown: block.Block) -> list[str]:
     dropped = {*range(markdown.front_matter_rows(lines)), *shown.rows}
     if name in ("IDENTITY", "USER"):
         dropped.update(row for rows, _, value in profile.fields(lines) if not value for row in rows)
     written = readable([line for row, line in enumerate(lines) if row not in dropped] + list(shown.stray))
-    if all(not line or line.startswith("#") for line in written):
-        written = []
-    return _with_facts(home, path, written, lines, shown)
+    return [] if all(not line or line.startswith("#") for line in written) else written
 
 
 def _with_facts(home: Home, path: str, written: list[str], lines: Sequence[str], shown: block.Block) -> Curated:

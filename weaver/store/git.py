@@ -67,20 +67,23 @@ def create(home: Home) -> None:
         run(home, "-c", "init.defaultBranch=main", "init", "--quiet")
 
 
-def commit(home: Home, message: str, also: Sequence[str] = ()) -> str:
+def commit(home: Home, message: str, also: Sequence[str] = (), *, quiet: bool = False) -> str:
     """Commit Weaver's changed paths, and return the short hash. The files are safe either way, so failure only warns."""
+    problems, made = list[str](), ""
     if reason := obstacle(home):
-        warn(f"Saved, but not committed: {reason}")
-        return ""
-    try:
-        _clear_own_lock(home)
-        return _commit(home, message, also)
-    except GitFailed as error:
-        warn(f"Saved, but not committed; the next run will try again. Git said: {error}")
-        return ""
+        problems.append(f"Saved, but not committed: {reason}")
+    else:
+        try:
+            _clear_own_lock(home)
+            made = _commit(home, message, also, problems)
+        except (GitFailed, OSError) as error:
+            problems.append(f"Saved, but not committed; the next run will try again. Git said: {error}")
+    for problem in () if quiet else problems:
+        warn(problem)
+    return made
 
 
-def _commit(home: Home, message: str, also: Sequence[str]) -> str:
+def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) -> str:
     own = {*also, *_SETUP_FILES, INTERESTS, REVIEW, home.locate("MEMORY"), home.locate("USER")}
     status = run(home, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     paths, new = [], []
@@ -91,7 +94,7 @@ def _commit(home: Home, message: str, also: Sequence[str]) -> str:
         if staged or hidden or not (path in own or tree.kind_of(path) in ("log", "page", "ledger")):
             continue
         if _holds_secret(home, path):
-            warn(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")
+            problems.append(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")
             continue
         paths.append(path)
         new += [path] if state == "??" else []

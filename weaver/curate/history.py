@@ -1,0 +1,121 @@
+"""The runs that the ledger knows, and taking one back with a forward commit."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from weaver.base.errors import WeaverError
+from weaver.curate import save
+from weaver.distil.draft import Draft
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.store import pages
+from weaver.store.facts import Fact
+from weaver.store.pages import LineEdit
+
+_CHANGING = ("made", "cited", "superseded", "retired", "deleted")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One consolidation, or one change made on purpose."""
+
+    id: str
+    at: str
+    kind: str
+    added: int
+    repeated: int
+    ended: int
+    undone: bool
+
+    @property
+    def changed_facts(self) -> bool:
+        return bool(self.added or self.repeated or self.ended)
+
+
+@dataclass(frozen=True)
+class Undone:
+    run: Run
+    removed: tuple[Fact, ...]
+    restored: tuple[Fact, ...]
+    kept: tuple[Fact, ...]  # edited, or said again, since
+
+
+def runs(index: Index) -> list[Run]:
+    """Newest first."""
+    counts = Counter({(run, verb): n for run, verb, n in index.db.execute("SELECT run, verb, count(*) FROM ledger GROUP BY 1, 2")})
+    undone = {record.args[0] for record in catalog.records(index, "verb = 'undone'")}
+    found = [r for r in catalog.records(index, "verb = 'run'") if len(r.args) > 2 and r.args[2].isdigit()]
+    found.sort(key=lambda r: (int(r.args[2]), r.day, r.args[1], r.run), reverse=True)
+    return [
+        Run(r.run, f"{r.day}T{r.args[1]}", r.args[0], counts[r.run, "made"], counts[r.run, "cited"], sum(counts[r.run, verb] for verb in _CHANGING[2:]), r.run in undone)
+        for r in found
+    ]
+
+
+def undo(index: Index, run_id: str | None) -> Undone:
+    """Take back a run, by default the last consolidation that changed a fact. Its entries stay read."""
+    done = []
+
+    def change(draft: Draft) -> str:
+        run = _chosen(runs(index), run_id)
+        done.append(_take_back(draft, run))
+        draft.record("", "undone", run.id)
+        return f"Undo the {run.kind} run of {run.at.replace('T', ' ')}"
+
+    save.transact(index, "undo", change)
+    return done[-1]
+
+
+def _chosen(known: list[Run], run_id: str | None) -> Run:
+    if run_id is None:
+        if run := next((r for r in known if r.kind == "consolidate" and r.changed_facts and not r.undone), None):
+            return run
+        raise WeaverError("No consolidation is left to undo. `weaver history` lists other changes, for `weaver undo RUN`.")
+    run = next((each for each in known if each.id == run_id), None)
+    if not run:
+        raise WeaverError(f"No run has the id {run_id!r}. `weaver history` lists them.")
+    if run.undone or not run.changed_facts:
+        raise WeaverError(f"Run {run.id} has nothing left to undo. `weaver history` lists the others.")
+    return run
+
+
+def _take_back(draft: Draft, run: Run) -> Undone:
+    records = [r for r in catalog.records(draft.index, "run = ?", run.id) if r.verb in _CHANGING]
+    for record in (r for r in records if r.verb == "cited"):
+        if (fact := draft.fact(record.args[0])) and len(fact.cites) > 1:
+            draft.put(replace(fact, cites=tuple(cite for cite in fact.cites if cite.entry != record.args[-1])))
+    removed, kept, restored = dict[str, Fact](), list[Fact](), list[Fact]()
+    for record in (r for r in records if r.verb == "made"):
+        if fact := draft.fact(record.args[0]):
+            later = catalog.records(draft.index, "verb = 'cited' AND first = ? AND run != ?", fact.id, run.id)
+            if fact.by_hand or {r.args[-1] for r in later} & {cite.entry for cite in fact.cites}:
+                kept.append(fact)
+            else:
+                removed[fact.id], draft.facts[fact.id] = fact, None
+    ended = {r.args[0] for r in records if r.verb in _CHANGING[2:]}
+    ended |= {fact.id for key in removed for fact in catalog.facts_where(draft.index, "f.successor = ? AND f.successor != ''", key)}
+    for fact in filter(None, map(draft.fact, sorted(ended))):
+        if fact.current or fact.successor in {each.id for each in kept}:
+            continue
+        # Where a later run replaced the replacement, that later fact takes its place.
+        last, seen = fact, {fact.id}
+        while last.successor in removed and last.successor not in seen:
+            seen.add(last.successor)
+            last = removed[last.successor]
+        if last is not fact and last.successor and last.successor not in removed:
+            draft.put(replace(fact, successor=last.successor, successor_path=last.successor_path))
+        else:
+            restored.append(replace(fact, struck=False, until="", successor="", successor_path=""))
+            draft.put(restored[-1])
+    _drop_bare_pages(draft, removed)
+    return Undone(run, tuple(removed.values()), tuple(restored), tuple(kept))
+
+
+def _drop_bare_pages(draft: Draft, removed: dict[str, Fact]) -> None:
+    """A page that only these facts linked to goes too, if nothing was written on it."""
+    linked = {key for fact in removed.values() for key in fact.topics + [each.object for each in fact.relations]}
+    for key in linked & draft.names.topics.keys():
+        topic = draft.names.topics[key]
+        unused = all(fact.id in removed for fact in catalog.facts_about(draft.index, key))
+        if unused and pages.is_bare(draft.index.home.read(topic.page).lines):
+            draft.lines[topic.page].append(LineEdit("", None, None))

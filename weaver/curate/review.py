@@ -1,0 +1,95 @@
+"""With `review = true`, proposals wait in memory/review.md until their owner decides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from weaver.base.errors import WeaverError
+from weaver.base.syntax import digest
+from weaver.base.words import gist
+from weaver.curate import save, statement
+from weaver.distil.draft import Draft, Proposal
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.store import facts
+from weaver.store.facts import Fact
+from weaver.store.pages import LineEdit
+from weaver.workspace.home import REVIEW, Home
+
+_HEADER = ("# Waiting for review", "", "<!-- `weaver review` accepts, edits or rejects each of these. -->", "")
+_REPLACES = "replaces "
+
+
+@dataclass(frozen=True)
+class Waiting:
+    fact: Fact
+    line: str
+
+    @property
+    def replaces(self) -> list[str]:
+        return self.fact.note(_REPLACES).split()
+
+
+def waiting(home: Home) -> list[Waiting]:
+    lines = enumerate(home.read(REVIEW).lines, 1)
+    return [Waiting(fact, line) for number, line in lines if (fact := facts.read(line, REVIEW, number)) and fact.cites]
+
+
+def hold(draft: Draft, proposals: Sequence[Proposal]) -> int:
+    """Queue what would be a new fact, and return how many. A repeat of an accepted fact needs no review."""
+    trial, queued, held = Draft(draft.index, draft.run), {gist(each.fact.text) for each in waiting(draft.index.home)}, 0
+    for proposal in proposals:
+        fact = trial.take(proposal)
+        if fact and fact.id not in trial.new:
+            draft.take(replace(proposal, replaces=(), improves=()))
+        elif fact and (gist(fact.text) not in queued or fact.category == "event") and fact.cites[0].entry == proposal.entry.id:
+            # Quoted in full, so that its text can be edited in the file.
+            listed = replace(facts.reworded(fact, fact.markup), path=REVIEW, struck=False, until="", successor="")
+            line = _line(listed, [old.id for old in proposal.replaces + proposal.improves])
+            draft.headers[REVIEW] = _HEADER
+            draft.lines[REVIEW].append(LineEdit(fact.id, None, line))
+            draft.record(proposal.entry.day, "proposed", fact.id, proposal.entry.id)
+            queued.add(gist(fact.text))
+            held += 1
+    return held
+
+
+def _line(fact: Fact, replaces: Sequence[str]) -> str:
+    notes = [note for note in fact.notes if not note.startswith(_REPLACES)]
+    return facts.write(replace(fact, notes=(*notes, *[_REPLACES + " ".join(dict.fromkeys(replaces))] * bool(replaces))))
+
+
+def decide(index: Index, ids: Sequence[str], *, accept: bool, text: str | None = None) -> save.Changes:
+    """Accept or reject proposals. `text` rewords an accepted one."""
+    wording = statement.checked(text) if text is not None else ""
+
+    def change(draft: Draft) -> str:
+        before = {each.fact.id: each for each in waiting(index.home)}
+        if unknown := set(ids) - before.keys():
+            raise WeaverError(f"Nothing waits for review under the id {min(unknown)}. `weaver review --list` shows what does.")
+        queue = {key: each.replaces for key, each in before.items()}
+        for key in (key for key in before if key in ids):
+            fact, replaces = before[key].fact, queue.pop(key)
+            made = _accept(draft, fact, replaces, wording) if accept else None
+            if not accept:
+                draft.record(fact.day, "rejected", digest(gist(fact.text)))
+            # Proposals may replace each other, and be decided in any order. Their dates settle which wins.
+            for other, theirs in queue.items():
+                if key in theirs or other in replaces:
+                    queue[other] = [*(each for each in theirs + replaces if each not in (key, other)), *([made.id] if made else [])]
+        for key, each in before.items():
+            if queue.get(key) != each.replaces:
+                draft.lines[REVIEW].append(LineEdit(key, each.line, _line(each.fact, queue[key]) if key in queue else None))
+        return f"Review: {'accept' if accept else 'reject'} {len(set(ids))}"
+
+    return save.transact(index, "review", change)
+
+
+def _accept(draft: Draft, fact: Fact, replaces: Sequence[str], wording: str) -> Fact | None:
+    evidence = tuple(catalog.evidence(draft.index, fact))
+    if not evidence:
+        raise WeaverError(f"The words that {fact.id} stands on are no longer in the log. Reject it, or use `weaver remember`.")
+    names = {link[2] or link[1]: "thing" for link in facts.WIKILINK.finditer(fact.markup)}
+    old = tuple(filter(None, map(draft.fact, replaces)))
+    same_words = tuple(each for each in old if each.cites[:1] and each.cites[0].entry == evidence[0].entry.id)
+    proposal = Proposal(wording or fact.text, evidence, fact.category, fact.tags, fact.on, replaces=old, improves=same_words)
+    return draft.take(replace(proposal, names=names, relations=tuple(fact.relations)))

@@ -1,0 +1,194 @@
+"""The one way that facts change: under a short lock, through a plan that a later run finishes after a crash."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
+
+from weaver.base import files
+from weaver.base.errors import Changed
+from weaver.base.notices import count
+from weaver.base.redact import redact
+from weaver.base.syntax import digest, shorten, squeeze
+from weaver.curate import render
+from weaver.distil.draft import Draft
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.store import facts, git, ledger, pages
+from weaver.store.facts import Fact
+from weaver.store.pages import LineEdit
+from weaver.workspace.home import Home
+
+TRIES = 5
+LISTED_IN_COMMIT = 40
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a run did to the facts."""
+
+    added: tuple[Fact, ...] = ()
+    repeated: tuple[Fact, ...] = ()
+    ended: tuple[Fact, ...] = ()
+
+    def __add__(self, other: "Changes") -> "Changes":
+        return Changes(self.added + other.added, self.repeated + other.repeated, self.ended + other.ended)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.repeated or self.ended)
+
+    @property
+    def summary(self) -> str:
+        parts = [count(len(self.added), "new fact")] * bool(self.added)
+        parts += [f"{len(self.repeated):,} said again"] * bool(self.repeated)
+        parts += [f"{len(self.ended):,} no longer current"] * bool(self.ended)
+        return ", ".join(parts) or "no new facts"
+
+    def lines(self, most: int) -> list[str]:
+        marked = [("+", self.added), ("=", self.repeated), ("-", self.ended)]
+        listed = [(mark, fact) for mark, group in marked for fact in group]
+        lines = [f"{mark} {shorten(squeeze(fact.text), 160)} ^{fact.id}" for mark, fact in listed[:most]]
+        return lines + [f"… and {len(listed) - most:,} more"] * (len(listed) > most)
+
+
+def new_run() -> str:
+    return digest(os.urandom(8).hex(), length=6)
+
+
+def changes_in(draft: Draft) -> Changes:
+    def named(*verbs: str) -> dict[str, Fact]:
+        return {r.args[0]: fact for r in draft.records if r.verb in verbs and (fact := draft.facts.get(r.args[0]))}
+
+    added = named("made")
+    repeated = [fact for key, fact in named("cited").items() if key not in added]
+    return Changes(tuple(added.values()), tuple(repeated), tuple(named("superseded", "retired", "deleted").values()))
+
+
+@contextmanager
+def editing(index: Index) -> Iterator[None]:
+    """Hold the lock on the facts, with any interrupted plan finished first."""
+    with index.home.lock("facts"):
+        path = index.home.state("plan.json")
+        if (stored := files.read_bytes(path)) is not None:
+            try:
+                plan = json.loads(stored)
+            except ValueError:
+                plan = None  # nothing of a damaged plan is needed: its entries are still unread
+            if plan:
+                _carry_out(index.home, plan)
+            path.unlink(missing_ok=True)
+        yield
+
+
+def write(index: Index, run: str, kind: str, change: Callable[[Draft], object]) -> Changes:
+    """Apply `change` to the facts as they are now, and write pages and ledger. Call inside `editing`."""
+
+    def drafted() -> tuple[Draft, dict[str, object]]:
+        draft = Draft(index, run)
+        _absorb_block_edits(draft)
+        change(draft)
+        if (draft.records or draft.facts) and not catalog.records(index, "run = ? AND verb = 'run'", run):
+            # Counted as well as timed, so that a clock that jumps back cannot reorder the history.
+            (number,) = index.db.execute("SELECT count(*) FROM ledger WHERE verb = 'run'").fetchone()
+            draft.record("", "run", kind, f"{index.home.now():%H:%M}", str(number + 1))
+        return draft, _plan(draft)
+
+    draft, plan = index.use(drafted)
+    if plan["pages"] or plan["ledger"]:
+        path = index.home.state("plan.json")
+        files.replace(path, json.dumps(plan).encode(), expected=None)
+        _carry_out(index.home, plan)
+        path.unlink(missing_ok=True)
+    return changes_in(draft)
+
+
+def finish(index: Index, run: str, subject: str, changes: Changes, *, quiet: bool = False) -> str:
+    """Render the blocks and commit. Returns the commit's hash, if one was made. Call inside `editing`."""
+    for tries_left in reversed(range(TRIES)):
+        try:
+            render.blocks(index)
+            break
+        except Changed:
+            if not tries_left:
+                raise
+            changes += write(index, run, "edit", lambda draft: None)
+    body = "\n".join(changes.lines(LISTED_IN_COMMIT))
+    message = "\n\n".join(filter(None, [shorten(squeeze(subject), 72), body, f"Weaver-Run: {run}"]))
+    return git.commit(index.home, message + "\n", quiet=quiet)
+
+
+def transact(index: Index, kind: str, change: Callable[[Draft], str]) -> Changes:
+    """One whole change by the owner or an agent. `change` returns the commit's subject."""
+    run, subjects = new_run(), list[str]()
+    with editing(index):
+        changes = write(index, run, kind, lambda draft: subjects.append(change(draft)))
+        finish(index, run, subjects[-1], changes)
+    return changes
+
+
+def _absorb_block_edits(draft: Draft) -> None:
+    for fact in render.edited_in_blocks(draft.index):
+        if fact.struck:
+            draft.retire(fact, "deleted")
+        else:
+            draft.put(fact)
+
+
+def _plan(draft: Draft) -> dict[str, object]:
+    home, edits = draft.index.home, defaultdict[str, list[LineEdit]](list, draft.lines)
+    read: dict[str, files.Document] = {}
+    placed = set()
+    for fact_id, path, number, raw in draft.stored_lines(list(draft.facts)):
+        if path not in read:
+            read[path] = home.read(path)
+        fact, line = draft.facts[fact_id], "".join(read[path].lines[number - 1 : number])
+        if redact(line) != raw:  # the index holds lines masked
+            line = raw
+        stays = fact is not None and fact.path == path
+        edits[path].append(LineEdit(fact_id, line, _rewritten(line, fact) if fact and stays else None))
+        placed |= {fact_id} if stays else set()
+    for fact_id, fact in draft.facts.items():
+        if fact and fact_id not in placed:
+            edits[fact.path].append(LineEdit(fact_id, None, facts.write(fact)))
+    headers = {topic.page: pages.header(topic) for topic in draft.topics.values()} | draft.headers
+    # Pages that gain a line come first, so that a fact that moves is never on neither.
+    order = sorted({*edits, *headers}, key=lambda path: (all(edit.old for edit in edits[path]), path))
+    return {
+        "pages": [[path, headers.get(path, []), [astuple(edit) for edit in edits[path]]] for path in order],
+        "ledger": [str(record) for record in draft.records],
+    }
+
+
+def _rewritten(line: str, fact: Fact) -> str:
+    """A secret that its owner typed on the page is masked in the index, and must not be masked on the page."""
+    there = facts.read(line, fact.path, 0)
+    return facts.write(replace(fact, markup=there.markup) if there and redact(there.markup) == fact.markup else fact)
+
+
+def _carry_out(home: Home, plan: dict[str, object]) -> None:
+    assert isinstance(plan["pages"], list) and isinstance(plan["ledger"], list)
+    for path, header, rows in plan["pages"]:
+        edits = [LineEdit(*row) for row in rows]
+        rewrite(home, path, lambda document: _page(document, edits, header))  # noqa: B023
+    ledger.append(home, plan["ledger"])
+
+
+def _page(document: files.Document, edits: list[LineEdit], header: list[str]) -> bytes | None:
+    data = pages.edited(document, edits, header)
+    emptied = any(edit.new is None for edit in edits) and pages.is_bare(files.decode(document.path, data).lines)
+    return None if emptied else data
+
+
+def rewrite(home: Home, path: str, edit: Callable[[files.Document], bytes | None]) -> None:
+    """Replace a file, or with None remove it, starting again if an editor saves it meanwhile."""
+    for tries_left in reversed(range(TRIES)):
+        document = home.read(path)
+        try:
+            if (data := edit(document)) is None:
+                return files.remove(document.path, expected=document.raw)
+            return files.replace(document.path, data, expected=document.raw)
+        except Changed:
+            if not tries_left:
+                raise
