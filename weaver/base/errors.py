@@ -11,3 +11,7 @@ class Busy(WeaverError):
 
 class Changed(WeaverError):
     """A file is no longer as it was read."""
+
+
+class Forbidden(WeaverError):
+    """The caller's scope does not allow it."""

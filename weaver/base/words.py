@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import Stemmer
@@ -67,6 +68,12 @@ def stem(word: str) -> str:
     word = word.removesuffix("'s").replace("'", "")
     with _STEMMING:
         return str(_STEMMER.stemWord(_IRREGULAR.get(word, word)))
+
+
+def stems(many: Iterable[str]) -> list[str]:
+    """For throwaway words, which would crowd out the cache."""
+    with _STEMMING:
+        return list(_STEMMER.stemWords([_IRREGULAR.get(word, word) for word in many]))
 
 
 def terms(text: str, *, query: bool = False) -> list[str]:

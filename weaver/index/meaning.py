@@ -19,6 +19,10 @@ class Meaning:
         self._loaded = not enabled
         self._vectors: Vectors | None = None
 
+    def be_patient(self) -> None:
+        """Wait for the model however long its download takes, even if it failed before."""
+        self._download_seconds, self._loaded = None, self._vectors is not None
+
     @property
     def vectors(self) -> "Vectors | None":
         """Loads the model on first use."""

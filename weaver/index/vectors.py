@@ -25,7 +25,8 @@ _KEYS_PER_ROW = 512
 
 
 def sign_bits(matrix: Matrix | NDArray[np.int8]) -> NDArray[np.uint64]:
-    padded = np.pad(matrix > 0, ((0, 0), (0, -matrix.shape[1] % 64)))
+    padded = np.zeros((len(matrix), -(-matrix.shape[1] // 64) * 64), bool)
+    padded[:, : matrix.shape[1]] = matrix > 0
     return np.packbits(padded, axis=1).view(np.uint64)
 
 
@@ -72,11 +73,12 @@ class Vectors:
     def _blobs(self, keys: Sequence[int]) -> dict[int, bytes]:
         return dict(self._query("SELECT v.key, vector FROM json_each(?) JOIN vectors v ON v.key = value", json.dumps(keys)))
 
-    def stored(self, keys: Sequence[int]) -> tuple[list[int], Matrix]:
-        """The places in `keys` that have a vector, and those vectors."""
+    def stored(self, keys: Sequence[int]) -> tuple[list[int], NDArray[np.int8]]:
+        """The places in `keys` that have a vector, and those vectors as they are kept: a byte a dimension, unscaled."""
         blobs = self._blobs(keys)
         places = [place for place, key in enumerate(keys) if key in blobs]
-        return places, _restored([blobs[keys[place]] for place in places]) if places else np.zeros((0, 0), np.float32)
+        small = np.frombuffer(b"".join([blobs[keys[place]] for place in places]), np.int8)
+        return places, small.reshape(len(places), -1 if places else 0)
 
     def of(self, texts: Sequence[str]) -> Matrix:
         """A vector for each text, made and kept where there is none yet."""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from weaver.base.markdown import BULLET
@@ -118,6 +119,7 @@ def slug(name: str) -> str:
     return f"{key}-topic" if re.fullmatch(r"con|prn|aux|nul|(?:com|lpt)\d|memory", key) else key
 
 
+@lru_cache(maxsize=4096)
 def plain(markup: str) -> str:
     """The text without link syntax and escapes, and with any hand-typed secret masked."""
     return printable(redact(unescape(WIKILINK.sub(lambda link: link[2] or link[1], markup))))

@@ -1,0 +1,1 @@
+"""The ways in for other agents: hooks, MCP, HTTP and the page."""

@@ -1,0 +1,1 @@
+"""Owning the memory: forgetting, the vault, sync, import and export, and the doctor."""

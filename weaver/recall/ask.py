@@ -1,0 +1,137 @@
+"""Answering a question with what was said. Nothing here decides, invents or calls a language model."""
+
+import json
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from weaver.base.errors import WeaverError
+from weaver.base.redact import redact
+from weaver.base.shipped import shipped
+from weaver.index.index import Index
+from weaver.index.meaning import Meaning
+from weaver.index.vectors import Matrix
+from weaver.recall import hits, question, signals, unasked
+from weaver.recall.corpus import Corpus
+from weaver.recall.hits import Dates
+from weaver.recall.items import Answer
+from weaver.recall.nearness import FILL_SECONDS, Nearness
+from weaver.recall.question import Question
+from weaver.recall.signals import Candidates, Terms
+from weaver.workspace.scope import Scope
+
+# Something bears on a question if it has this much of its words, or is this near in meaning.
+LEAST_WORDS = 0.18
+LEAST_COSINE = 0.3
+# Scores are log odds: what is this far behind the best is padding.
+FARTHEST_BEHIND = 9.0
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The candidates, and their order from the best down."""
+
+    question: Question
+    terms: Terms
+    candidates: Candidates
+    scores: Matrix
+    order: Any
+
+
+@cache
+def _ranker(meaning: bool) -> dict[str, Any]:
+    stored = json.loads(shipped(f"templates/weights/rank.{'meaning' if meaning else 'words'}.json"))
+    return {key: value if key == "signals" else np.array(value, np.float32) for key, value in stored.items()}
+
+
+def score(table: Matrix, model: dict[str, Any]) -> Matrix:
+    """A linear score, and a small hidden layer for what depends on the kind of question."""
+    scores: Matrix = table @ model["linear"] + np.maximum(table @ model["hidden"] + model["bias"], 0) @ model["out"]
+    return scores
+
+
+class Recall:
+    """One scope's warm state. Use inside `Index.read`."""
+
+    def __init__(self, index: Index, meaning: Meaning, scope: Scope) -> None:
+        self.index, self.meaning, self.corpus = index, meaning, Corpus(index, scope)
+        self._near: Nearness | None = None
+        self.fill_seconds = FILL_SECONDS
+
+    def nearness(self) -> Nearness | None:
+        self.corpus.refresh()
+        if not (vectors := self.meaning.vectors):
+            return None
+        if not self._near or self._near.vectors is not vectors:
+            self._near = Nearness(self.corpus, self.meaning, vectors)
+        self._near.refresh()
+        return self._near
+
+    def measure(self, text: str, budget: int, dates: Dates) -> tuple[Question, Terms, Candidates]:
+        near, corpus = self.nearness(), self.corpus
+        today = date.fromisoformat(dates.as_of or self.index.home.today())
+        asked = question.parse(redact(text[: 2 * question.LONGEST]), today, corpus.names, corpus.speakers)
+        if near:
+            near.fill(self.fill_seconds)
+        vectors = self.meaning.of([asked.text], keep=False) if near else None
+        allowed = None
+        if dates != Dates():
+            first, last = (date.fromisoformat(day).toordinal() for day in (dates.since or "0001-01-01", dates.last or "9999-12-31"))
+            allowed = (corpus.day >= first) & (corpus.day <= last)
+        terms, breadth = signals.terms_of(corpus, asked), min(50 + budget // 50, 2_000)
+        return asked, terms, signals.measure(corpus, asked, terms, near, None if vectors is None else vectors[0], allowed, breadth)
+
+    def rank(self, text: str, budget: int, dates: Dates) -> Ranking | None:
+        asked, terms, found = self.measure(text, budget, dates)
+        if not len(found.places):
+            return None
+        model = _ranker("cosine" in found.signals)
+        scores = score(found.matrix(model["signals"]), model)
+        # Ties go to the newer.
+        return Ranking(asked, terms, found, scores, np.lexsort((-self.corpus.day[found.places], -scores)))
+
+    def ask(self, text: str, *, budget: int, dates: Dates) -> Answer:
+        hits.check_budget(budget)
+        if not text.strip():
+            raise WeaverError('The question is empty. Ask something, like: weaver ask "where do I work?"')
+        ranking = self.rank(text, budget, dates)
+        if not ranking:
+            return Answer()
+        order = ranking.order[_bearing(ranking)[ranking.order]]
+        order = order[ranking.scores[order] > ranking.scores[order[:1]] - FARTHEST_BEHIND]
+        rows = self.corpus.rows(ranking.candidates.places[order])
+        return hits.within(hits.from_rows(self.index, rows, frozenset(ranking.terms.names), dates), budget, len(rows))
+
+    def leads(self, text: str, dates: Dates) -> tuple[list[unasked.Lead], frozenset[str]]:
+        """The best few, with what the gate on speaking unasked needs to know of each."""
+        ranking = self.rank(text, 2_000, dates)
+        if not ranking:
+            return [], frozenset()
+        found, size = ranking.candidates.signals, len(ranking.order)
+        order = ranking.order[(_bearing(ranking) & ~found["agent"] & ~found["ends_asking"])[ranking.order]][: unasked.MOST_LEADS]
+        columns = [np.broadcast_to(found.get(name, 0.0), size)[order].tolist() for name in ("words_known", "cosine", "topic", "in_period")]
+        rows = self.corpus.rows(ranking.candidates.places[order])
+        leads = [unasked.Lead(*values) for values in zip(rows, ranking.scores[order].tolist(), *columns, strict=True)]
+        return leads, frozenset(ranking.terms.names)
+
+    def unasked(self, text: str, *, budget: int, dates: Dates, known: frozenset[str] = frozenset()) -> Answer:
+        hits.check_budget(budget)
+        leads, wanted = self.leads(text, dates) if unasked.worth_a_look(text) else ([], frozenset())
+        vectors = self.meaning.familiar([redact(text[: question.LONGEST])], keep=False) if leads else None
+        vector = None if vectors is None else vectors[0]
+        return unasked.offer(self.index, text, leads, wanted, vector, scope=self.corpus.scope, budget=budget, dates=dates, known=known)
+
+
+def _bearing(ranking: Ranking) -> Any:
+    """Which candidates have anything to do with the question. None do unless one clearly does."""
+    found = ranking.candidates.signals
+    pointed_at = found["topic"] + found["in_period"] + found["speaker_named"] + found["asks_food*diet"] > 0
+    cosine = found.get("cosine", 0.0)
+    if not np.any(pointed_at | (found["words_known"] >= LEAST_WORDS) | (cosine >= LEAST_COSINE)):
+        return np.zeros(len(ranking.scores), bool)
+    by_context = (found["words_before"] + found["words_after"] > 0) | (found["dialogue"] & (found["window_4"] > 0))
+    by_link = found["linked_topic"] + found["followed_topic"] + found["after_period"] + found["asks_amount*money"] > 0
+    return pointed_at | found["any_word"] | by_context | by_link | (cosine >= LEAST_COSINE * 0.6)

@@ -1,0 +1,134 @@
+"""Index rows into hits. A fact and its source entry are one hit, and the current fact comes before what it replaced."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from weaver.base.errors import WeaverError
+from weaver.base.words import terms
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.recall import items
+from weaver.recall.items import Answer, Item
+from weaver.store import sources, tree
+from weaver.store.facts import Fact
+from weaver.store.logs import Entry
+from weaver.store.sources import Evidence
+
+SMALLEST_BUDGET = 50
+_UNIT = f"SELECT u.kind, {catalog.ENTRY_COLUMNS.replace('coalesce(u.whole, u.text)', 'u.text')}, u.id IN (SELECT entry FROM cites) FROM {catalog.UNITS} WHERE u.row = ?"
+
+
+@dataclass(frozen=True)
+class Dates:
+    """Limits on when things were said. `as_of` also makes current what was current on that day."""
+
+    since: str = ""
+    until: str = ""
+    as_of: str = ""
+
+    @property
+    def last(self) -> str:
+        return min(filter(None, (self.until, self.as_of)), default="")
+
+    def admits(self, day: str) -> bool:
+        return self.since <= day <= (self.last or day) if day else not (self.since or self.last)
+
+
+def dates_from(since: str | date | None, until: str | date | None, as_of: str | date | None, today: date) -> Dates:
+    found = Dates(_day(since, today, 0), _day(until, today, 1), _day(as_of, today, 1))
+    if found.last and found.since > found.last:
+        raise WeaverError(f"No day is both since {found.since} and until {found.last}. Swap the two.")
+    return found
+
+
+def _day(given: str | date | None, today: date, end: int) -> str:
+    if not given:
+        return ""
+    text = str(given).strip()
+    try:
+        return str(date.fromisoformat(text[:10]))
+    except ValueError:
+        from weaver.base.dates import periods
+
+        found = [] if text[:10].count("-") == 2 else periods(f"in {text}", today)
+    if not found:
+        raise WeaverError(f'{text!r} is not a date. Write it like 2026-10-03, 2026-10, or "last week".')
+    return str((found[0].first, found[0].last)[end])
+
+
+def from_rows(index: Index, rows: Iterable[int], wanted: frozenset[str], dates: Dates, *, successors: bool = True) -> Iterator[Item]:
+    """`wanted` are the terms asked for: where they lie outside a fact's quote, the quote widens to its entry."""
+    seen: set[str] = set()
+    for row in rows:
+        kind, *columns, cited = index.db.execute(_UNIT, (row,)).fetchone()
+        entry = Entry(*columns)
+        if kind == "fact":
+            found = [] if entry.id in seen else catalog.facts_by_id(index, [entry.id])
+        else:
+            found = catalog.facts_citing(index, entry.id) if cited and not tree.group_of(entry.path) else []
+        standing = [(fact, proof) for fact in found if sources.stands(fact, proof := catalog.evidence(index, fact))]
+        if kind != "fact" and standing:
+            standing = _best_of(standing, entry, wanted, seen)
+            if standing == [] and not _unsaid(found, entry, wanted):
+                continue
+        if kind != "fact" and not standing:
+            if (key := f"{entry.id} {entry.at} {entry.text}") not in seen:
+                seen.add(key)
+                yield items.of_entry(entry, kind)
+        for fact, proof in standing:
+            for each in _with_successor(index, fact, proof, dates, successors):
+                if each.id not in seen:
+                    seen.add(each.id)
+                    yield each
+
+
+def _unsaid(facts: Iterable[Fact], entry: Entry, wanted: frozenset[str]) -> bool:
+    return bool(wanted.intersection(terms(entry.text)).difference(*(terms(fact.text) for fact in facts)))
+
+
+def _best_of(standing: list[tuple[Fact, list[Evidence]]], entry: Entry, wanted: frozenset[str], seen: set[str]) -> list[tuple[Fact, list[Evidence]]]:
+    """Of the facts made of an entry, those that the question is after."""
+    fresh = sorted((pair for pair in standing if pair[0].id not in seen), key=lambda pair: pair[0].struck)
+    chosen = [pair for pair in fresh if not wanted.isdisjoint(terms(pair[0].text))] or fresh[:3]
+    if chosen and _unsaid((fact for fact, _ in standing), entry, wanted):
+        fact, proof = chosen[0]
+        widened = [Evidence(each.entry, entry.text) if each.entry.id == entry.id else each for each in proof]
+        chosen[0] = (fact, list(dict.fromkeys(widened)))
+    return chosen
+
+
+def _with_successor(index: Index, fact: Fact, proof: list[Evidence], dates: Dates, successors: bool) -> Iterator[Item]:
+    latest, passed = fact, {fact.id}
+    while successors and _as_of(latest, dates).successor and latest.successor not in passed:
+        passed.add(latest.successor)
+        latest = catalog.fact(index, latest.successor) or latest
+    for each in (latest, fact) if latest is not fact else (fact,):
+        found = proof if each is fact else catalog.evidence(index, each)
+        within = [e for e in found if dates.admits(e.entry.day)]
+        if sources.stands(each, found) and (within or not found and dates.admits(each.day)):
+            item = items.of_fact(_as_of(each, dates), within)
+            yield item if len(within) == len(found) else replace(item, date=within[-1].entry.day)
+
+
+def _as_of(fact: Fact, dates: Dates) -> Fact:
+    still = dates.as_of and fact.until > dates.as_of
+    return replace(fact, struck=False, until="", successor="") if still else fact
+
+
+def check_budget(budget: int) -> None:
+    if budget < SMALLEST_BUDGET:
+        raise WeaverError(f"A budget of {budget} characters cannot hold a hit. Give at least {SMALLEST_BUDGET}.")
+
+
+def within(hits: Iterable[Item], budget: int, total: int) -> Answer:
+    """The first hits whose text form fits. `total` is about how many there are, to name what is left out."""
+    kept, room, misses = list[Item](), budget - len(items.more(total)), 0
+    for hit in hits:
+        fitting = hit if len(str(hit)) < room else items.cut(hit, room - 1) if not kept else None
+        if fitting:
+            kept.append(fitting)
+            room -= len(str(fitting)) + 1
+        elif (misses := misses + 1) == 2 or room < 120:
+            return Answer(tuple(kept), max(total - len(kept), misses))
+    return Answer(tuple(kept), misses)

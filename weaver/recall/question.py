@@ -1,0 +1,67 @@
+"""What a question asks for: its terms, the people and things that it names, its dates, and its kind."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from datetime import date
+
+from weaver.base import dates
+from weaver.base.dates import Period
+from weaver.base.syntax import printable, squeeze
+from weaver.base.words import STOP_TERMS, is_unspaced, keywords, stem, terms, words
+from weaver.index.names import Names
+from weaver.store.pages import OWNER
+
+LONGEST = 2_000
+MOST_TERMS = 30
+
+KINDS = {
+    "when": re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time|month|year)\b"),
+    "how_many": re.compile(r"\bhow (?:many|much|often|old)\b|\btotal\b"),
+    "amount": re.compile(r"\bhow much\b|\b(?:total|spen[dt]\w*|costs?|paid|pay\w*|add up|price)\b"),
+    "who_or_where": re.compile(r"\b(?:who|where|whose|which|name[ds]?|called)\b"),
+    "food": re.compile(r"\b(?:recipes?|menu|meals?|dinner|lunch|breakfast|brunch|snacks?|cook\w*|bak\w+|food|eat|dessert|restaurant|picnic|cake|cater\w+)\b"),
+    "mine": re.compile(r"\b(?:i|i'm|my|we|our|us)\b"),
+    "yours": re.compile(r"\b(?:you (?:said|told|suggest\w+|recommend\w+|gave|wrote)|did you)\b"),
+    "earlier": re.compile(r"\b(?:used to|before|previous\w*|formerly|old|originally|at first)\b"),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str  # as it is embedded
+    words: dict[str, str]  # each term, and the word that it came from
+    aliases: tuple[str, ...]  # terms that it implies: a name for "my wife"
+    date_terms: tuple[str, ...]
+    speakers: tuple[int, ...]
+    topics: tuple[str, ...]
+    linked: tuple[str, ...]
+    period: Period | None
+    kinds: frozenset[str]
+
+
+def parse(text: str, today: date, names: Names, known_speakers: set[int]) -> Question:
+    text = squeeze(printable(text[:LONGEST]))
+    period = dates.asked_about(text, today)
+    rest = f"{text[: period.start]} {text[period.end :]}" if period else text
+    found = {term: word for word in words(rest) for term in (terms(word, query=True) if is_unspaced(word) else [stem(word)])}
+    speakers = {term: key for term in found if (key := zlib.crc32(term.encode())) in known_speakers}
+    content = {term: word for term, word in found.items() if term not in STOP_TERMS and term not in speakers}
+    if not content and not period and not speakers:
+        content = found
+    if speakers:  # every line of a dialogue starts with a name, which would drown what the question is about
+        text = squeeze(re.sub(r"\w+(?:['’]s)?", lambda word: "" if "".join(terms(word[0])[:1]) in speakers else word[0], text))
+    topics = {topic.slug: topic for _, topic in names.mentioned(rest, loosely=True)}
+    ends = [(each.subject, each.object) for each in names.relations] if topics else []
+    linked = {b for pair in ends for a, b in (pair, pair[::-1]) if a in topics and b not in topics and b != OWNER}
+    return Question(
+        text,
+        dict(list(content.items())[:MOST_TERMS]),
+        tuple(term for topic in topics.values() for term in keywords(topic.name) if term not in content)[:6],
+        tuple(keywords(text[period.start : period.end]))[:4] if period and not speakers else (),
+        tuple(speakers.values()),
+        tuple(topics)[:6],
+        tuple(sorted(linked))[:8],
+        period,
+        frozenset(kind for kind, cue in KINDS.items() if cue.search(text.lower())),
+    )

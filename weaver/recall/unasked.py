@@ -1,0 +1,117 @@
+"""What to put beside a prompt that asked for nothing: a few hits if they bear on it, and usually none.
+
+Nothing here needs numpy, so that a hook can use it with no server running.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from weaver.base.words import gist, keywords, words
+from weaver.index import catalog
+from weaver.index.index import Index
+from weaver.index.names import names_in
+from weaver.models.fitted import fitted
+from weaver.recall import hits
+from weaver.recall.hits import Dates
+from weaver.recall.items import Answer, Item
+from weaver.store import tree
+from weaver.workspace.scope import Scope
+
+THRESHOLD = 0.5
+MOST_LEADS = 16
+MOST_HITS = 5
+FARTHEST_BEHIND = 4.0
+LONGEST = 2_000
+
+
+@dataclass(frozen=True)
+class Lead:
+    row: int
+    score: float
+    words: float  # the share of the message's words that it holds, the rare ones counting more
+    cosine: float
+    topic: float
+    in_period: float
+
+
+def worth_a_look(text: str) -> bool:
+    return bool(keywords(text[:LONGEST])) or len(words(text[:LONGEST])) > 3
+
+
+def wording(text: str) -> dict[str, float]:
+    """What tells a request about the owner's own life from one that anyone could make."""
+    text = text[:LONGEST]
+    plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)][:60]
+    found = {f"w:{word}": 0.5 for word in plain} | {f"w:{a} {b}": 0.5 for a, b in zip(["^", *plain], plain, strict=False)}
+    cues = {
+        "possessive": r"(?i)\b(?:my|our)\b",
+        "we": r"(?i)\b(?:we|us)\b",
+        "looks_back": r"(?i)\b(?:did|have|was|am) (?:i|we)\b|\b(?:i|we) \w+ed\b",
+        "how_to": r"(?i)\bhow (?:do|can|would) (?:i|you)\b",
+        "code": r"[`{}_=]|\w\(|\w\.[a-z]{1,3}\b",
+    }
+    return found | {name: 1.0 for name, cue in cues.items() if re.search(cue, text)}
+
+
+def evidence(text: str, leads: Sequence[Lead], vector: Any) -> dict[str, float]:
+    """How personal the message sounds, and how well the memory matches it."""
+    personal = fitted("personal", meaning=vector is not None)["personal"].score(wording(text), vector)
+    return matches(leads, with_meaning=vector is not None) | {"personal": max(min(personal, 4), -4) / 2}
+
+
+def matches(leads: Sequence[Lead], *, with_meaning: bool) -> dict[str, float]:
+    best = leads[:3]
+    found = {name: max(float(getattr(lead, name)) for lead in best) for name in ("words", "topic", "in_period")}
+    return found | ({"cosine": 2 * max(lead.cosine for lead in best)} if with_meaning else {})
+
+
+def offer(index: Index, text: str, leads: Sequence[Lead], wanted: frozenset[str], vector: Any, *, scope: Scope, budget: int, dates: Dates, known: frozenset[str]) -> Answer:
+    """`known` are the ids that the conversation already has."""
+    said = gist(text[:LONGEST])
+    offered: list[tuple[Lead, Item]] = []
+    for lead in leads:
+        if offered and lead.score < offered[0][0].score - FARTHEST_BEHIND:
+            break
+        for item in islice(hits.from_rows(index, [lead.row], wanted, dates), 3):
+            if _offerable(index, item, scope) and gist(item.text) not in said:
+                offered.append((lead, item))
+    if not offered:
+        return Answer()
+    gate = fitted("unasked", meaning=vector is not None)["speak"]
+    if gate.likelihood(evidence(text, [lead for lead, _ in offered], vector)) < THRESHOLD:
+        return Answer()
+    # What is already known still takes its place, or each repeat of a prompt would dredge up worse hits.
+    chosen = [item for item in list({item.id: item for _, item in offered}.values())[:MOST_HITS] if item.id not in known]
+    return Answer(hits.within(chosen, budget, len(chosen)).hits)
+
+
+def _offerable(index: Index, item: Item, scope: Scope) -> bool:
+    """Not the past, hearsay from a group, or words whose fact was undone or deleted."""
+    if not item.current or tree.group_of(item.path) != scope.group:
+        return False
+    if item.kind != "entry":
+        return True
+    taken_back = catalog.records(index, "verb IN ('made', 'proposed') AND day = ? AND args LIKE ?", item.date, f"% {item.id}")
+    return item.sources[0].role != "agent" and not taken_back
+
+
+def from_facts(index: Index, text: str, *, scope: Scope, budget: int, known: frozenset[str]) -> Answer:
+    """The quick way: by the words and names of facts alone."""
+    terms = keywords(text[:LONGEST])[:24]
+    if not scope.private or not terms:
+        return Answer()
+    total = catalog.current_count(index) + 20
+    rarity = {term: math.log(total / (min(catalog.fact_frequency(index, term, 300), total - 1) + 0.5)) for term in terms}
+    topics = [topic.slug for _, topic in names_in(index).mentioned(text[:LONGEST], loosely=True)][:4]
+    about = [fact for topic in topics for fact in catalog.facts_about(index, topic, 8)]
+    leads = []
+    for fact in {each.id: each for each in catalog.facts_matching(index, terms, 12) + about}.values():
+        share = sum(rarity.get(term, 0) for term in keywords(fact.text)) / sum(rarity.values())
+        (row,) = index.db.execute("SELECT row FROM facts WHERE id = ?", (fact.id,)).fetchone()
+        leads.append(Lead(row, 10 * share + 3 * (fact in about) + ("health" in fact.tags), share, 0.0, fact in about, 0.0))
+    leads.sort(key=lambda lead: -lead.score)
+    return offer(index, text, leads[:MOST_LEADS], frozenset(terms), None, scope=scope, budget=budget, dates=Dates(), known=known)
