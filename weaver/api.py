@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from weaver.base.errors import Forbidden, WeaverError
-from weaver.workspace.home import Home, open_home
+from weaver.base.errors import WeaverError
+from weaver.parts import Parts
+from weaver.workspace.home import open_home
 from weaver.workspace.scope import scope_of
 
 if TYPE_CHECKING:  # each method imports what it needs, so that a quick command stays quick
     from weaver.curate.consolidate import Outcome
     from weaver.curate.history import Run, Undone
-    from weaver.index.index import Index
-    from weaver.index.meaning import Meaning
     from weaver.loader.context import Context
-    from weaver.recall.ask import Recall
     from weaver.recall.hits import Dates
     from weaver.recall.items import Answer, Item
     from weaver.recall.reading import Page, Related, Why
     from weaver.store.facts import Fact
 
-T = TypeVar("T")
 Day = str | date | None
 
 
@@ -37,8 +33,7 @@ class Workspace:
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, group: str | None = None) -> None:
-        self._scope = scope_of(group)
-        self._home: Home = open_home(path)
+        self._parts = Parts(open_home(path), scope_of(group))
 
     @classmethod
     def init(cls, path: str | os.PathLike[str] | None = None) -> Workspace:
@@ -49,15 +44,23 @@ class Workspace:
 
     @property
     def path(self) -> Path:
-        return self._home.root
+        return self._parts.home.root
 
     def context(self, *, budget: int | None = None) -> Context:
         """The system prompt. `str()` of it is the text."""
         from weaver.loader.context import build
 
-        return build(self._home, scope=self._scope, budget=budget)
+        return build(self._parts.home, scope=self._parts.scope, budget=budget)
 
-    def say(self, text: str, *, role: str = "user", session: str | None = None, at: str | datetime | None = None, id: str | None = None) -> Item:
+    def say(
+        self,
+        text: str,
+        *,
+        role: str = "user",
+        session: str | None = None,
+        at: str | datetime | None = None,
+        id: str | None = None,
+    ) -> Item:
         """Log one message. Giving its `id` makes a retry harmless."""
         when = at.isoformat() if isinstance(at, datetime) else at
         return self.say_all([{"text": text, "role": role, "session": session, "at": when, "id": id}])[0]
@@ -67,75 +70,114 @@ class Workspace:
         from weaver.recall.items import of_entry
         from weaver.store import journal
 
-        logged = journal.say(self._home, [journal.message_from(each) for each in messages], scope=self._scope)
+        logged = journal.say(
+            self._parts.home, [journal.message_from(each) for each in messages], scope=self._parts.scope
+        )
         return [of_entry(each.entry) for each in logged]
 
-    def ask(self, question: str, *, budget: int = 2000, since: Day = None, until: Day = None, as_of: Day = None, unasked: bool = False) -> Answer:
+    def ask(
+        self,
+        question: str,
+        *,
+        budget: int = 2000,
+        since: Day = None,
+        until: Day = None,
+        as_of: Day = None,
+        unasked: bool = False,
+    ) -> Answer:
         """Facts and the words that they stand on, best first. With `unasked`, nothing unless it clearly bears."""
-        answer, dates = self._recall.unasked if unasked else self._recall.ask, self._dates(since, until, as_of)
-        return self._index.read(lambda: answer(question, budget=budget, dates=dates))
+        answer, dates = (
+            self._parts.recall.unasked if unasked else self._parts.recall.ask,
+            self._dates(since, until, as_of),
+        )
+        return self._parts.index.read(lambda: answer(question, budget=budget, dates=dates))
 
-    def search(self, words: str = "", *, category: str | None = None, tags: Sequence[str] = (), role: str | None = None, since: Day = None, until: Day = None, as_of: Day = None, limit: int = 20) -> Answer:
+    def search(
+        self,
+        words: str = "",
+        *,
+        category: str | None = None,
+        tags: Sequence[str] = (),
+        role: str | None = None,
+        since: Day = None,
+        until: Day = None,
+        as_of: Day = None,
+        limit: int = 20,
+    ) -> Answer:
         """What holds these words."""
         from weaver.recall.search import Filters, search
 
         if limit < 1:
             raise WeaverError("The limit must be at least 1.")
         filters = Filters(category, _tags(tags), role, self._dates(since, until, as_of))
-        return self._index.read(lambda: search(self._index, words, scope=self._scope, filters=filters, limit=limit))
+        return self._parts.index.read(
+            lambda: search(self._parts.index, words, scope=self._parts.scope, filters=filters, limit=limit)
+        )
 
     def get(self, target: str, *, around: int = 3) -> list[Item]:
         """What surrounds an id or a `path:line`, or all of a file."""
         from weaver.recall import reading
 
-        return self._index.read(lambda: reading.around(self._index, target, scope=self._scope, count=max(around, 0)))
+        return self._parts.index.read(
+            lambda: reading.around(self._parts.index, target, scope=self._parts.scope, count=max(around, 0))
+        )
 
     def facts(self, *, past: bool = False, category: str | None = None, tags: Sequence[str] = ()) -> list[Item]:
         """The current facts, oldest first; with `past`, the superseded and retired too."""
         from weaver.recall import reading
         from weaver.recall.search import Filters
 
-        return self._read(lambda index: reading.facts(index, past=past, filters=Filters(category, _tags(tags))))
+        return self._parts.read(lambda index: reading.facts(index, past=past, filters=Filters(category, _tags(tags))))
 
     def why(self, fact_id: str) -> Why:
         from weaver.recall import reading
 
-        return self._read(lambda index: reading.why(index, fact_id))
+        return self._parts.read(lambda index: reading.why(index, fact_id))
 
     def topics(self) -> list[Page]:
         from weaver.recall import reading
 
-        return self._read(reading.topics)
+        return self._parts.read(reading.topics)
 
     def related(self, name: str) -> Related:
         """A topic's facts and links, by any name that it goes by."""
         from weaver.recall import reading
 
-        return self._read(lambda index: reading.related(index, name))
+        return self._parts.read(lambda index: reading.related(index, name))
 
-    def remember(self, text: str, *, category: str | None = None, tags: Sequence[str] = (), by_agent: bool = False) -> Item:
+    def remember(
+        self, text: str, *, category: str | None = None, tags: Sequence[str] = (), by_agent: bool = False
+    ) -> Item:
         """Write a fact at once. An agent that saves its own conclusion sets `by_agent`."""
         from weaver.curate import statement
 
-        return self._item(statement.remember(self._own_index, text, category=category, tags=_tags(tags), by_agent=by_agent))
+        return self._item(
+            statement.remember(self._parts.private_index, text, category=category, tags=_tags(tags), by_agent=by_agent)
+        )
 
-    def update(self, fact_id: str, text: str, *, category: str | None = None, tags: Sequence[str] = (), by_agent: bool = False) -> Item:
+    def update(
+        self, fact_id: str, text: str, *, category: str | None = None, tags: Sequence[str] = (), by_agent: bool = False
+    ) -> Item:
         """Replace a fact. The old one stays as history."""
         from weaver.curate import statement
 
-        return self._item(statement.update(self._own_index, fact_id, text, category=category, tags=_tags(tags), by_agent=by_agent))
+        return self._item(
+            statement.update(
+                self._parts.private_index, fact_id, text, category=category, tags=_tags(tags), by_agent=by_agent
+            )
+        )
 
     def pin(self, fact_id: str, *, pinned: bool = True) -> Item:
         """Keep a fact in MEMORY.md whatever else there is."""
         from weaver.curate import statement
 
-        return self._item(statement.pin(self._own_index, fact_id, pinned=pinned))
+        return self._item(statement.pin(self._parts.private_index, fact_id, pinned=pinned))
 
     def retire(self, fact_id: str) -> Item:
         """Strike a fact through. Nothing is erased."""
         from weaver.curate import statement
 
-        return self._item(statement.retire(self._own_index, fact_id))
+        return self._item(statement.retire(self._parts.private_index, fact_id))
 
     def consolidate(self, *, dry_run: bool = False, reread: bool = False, use_model: bool = True) -> Outcome:
         """Distil the unread entries. What a model could not read stays unread, and is named in `problems`."""
@@ -146,7 +188,7 @@ class Workspace:
         from weaver.index.meaning import Meaning
         from weaver.models.language import language_model
 
-        self._only_in_private()
+        self._parts.only_in_private()
         home = open_home(self.path)  # a long-lived process follows changes to the settings
         # An index of its own, so that answers in other threads never wait for a model.
         with closing(Index(home)) as index:
@@ -157,32 +199,30 @@ class Workspace:
         """Take back the last consolidation that changed a fact, or the run with this id."""
         from weaver.curate import history
 
-        return history.undo(self._own_index, run)
+        return history.undo(self._parts.private_index, run)
 
     def history(self) -> list[Run]:
         """Every run, newest first."""
         from weaver.curate import history
 
-        return self._read(history.runs)
+        return self._parts.read(history.runs)
 
     def index(self, *, rebuild: bool = False) -> int:
         """Complete the index, vectors included, and return how many passages it holds."""
-        self._meaning.be_patient()
+        self._parts.meaning.be_patient()
         if rebuild:
-            self._own_index.rebuild()
+            self._parts.private_index.rebuild()
 
         def fill() -> int:
-            if near := self._recall.nearness():
+            if near := self._parts.recall.nearness():
                 near.fill(None)
-            return self._recall.corpus.size - 1
+            return self._parts.recall.corpus.size - 1
 
-        return self._index.read(fill)
+        return self._parts.index.read(fill)
 
     def close(self) -> None:
         """Release the index. It opens again when needed."""
-        vars(self).pop("_recall", None)
-        if index := vars(self).pop("_index", None):
-            index.close()
+        self._parts.close()
 
     def __enter__(self) -> Workspace:
         return self
@@ -190,47 +230,21 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @cached_property
-    def _index(self) -> Index:
-        from weaver.index.index import Index
-
-        return Index(self._home)
-
-    @cached_property
-    def _meaning(self) -> Meaning:
-        from weaver.index.meaning import Meaning
-
-        return Meaning(self._home)
-
-    @cached_property
-    def _recall(self) -> Recall:
-        from weaver.recall.ask import Recall
-
-        return Recall(self._index, self._meaning, self._scope)
-
-    @property
-    def _own_index(self) -> Index:
-        self._only_in_private()
-        return self._index
-
-    def _only_in_private(self) -> None:
-        if not self._scope.private:
-            raise Forbidden("A group sees only its own logs. Facts can be read and changed in private.")
-
-    def _read(self, work: Callable[[Index], T]) -> T:
-        index = self._own_index
-        return index.read(lambda: work(index))
-
     def _item(self, fact: Fact) -> Item:
         from weaver.index import catalog
         from weaver.recall.reading import item_of
 
-        return self._read(lambda index: item_of(index, catalog.fact(index, fact.id) or fact))
+        return self._parts.read(lambda index: item_of(index, catalog.fact(index, fact.id) or fact))
 
     def _dates(self, since: Day, until: Day, as_of: Day) -> Dates:
         from weaver.recall.hits import Dates, dates_from
 
-        return dates_from(since, until, as_of, self._home.now().date()) if since or until or as_of else Dates()
+        return dates_from(since, until, as_of, self._parts.home.now().date()) if since or until or as_of else Dates()
+
+
+def parts_of(workspace: Workspace) -> Parts:
+    """For Weaver's own doors and jobs. Not part of the public API."""
+    return workspace._parts
 
 
 def _tags(tags: Sequence[str]) -> tuple[str, ...]:

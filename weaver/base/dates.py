@@ -33,7 +33,10 @@ _PARTS = {
     "late": (20, 31),
     "end": (20, 31),
 }
-_HINT = re.compile(rf"\d|day|night|week|month|year|quarter|morning|noon|evening|morrow|{'|'.join([m[:3] for m in MONTHS] + list(_SEASONS))}")
+_HINT = re.compile(
+    r"\d|day|night|week|month|year|quarter|morning|noon|evening|morrow"
+    rf"|{'|'.join([m[:3] for m in MONTHS] + list(_SEASONS))}"
+)
 
 
 @dataclass(frozen=True)
@@ -165,14 +168,24 @@ _FORMS: tuple[tuple[str, Callable[[Match, date, bool], Days]], ...] = (
     (rf"{_MONTH} (?:the )?{_NTH}(?!:)(?: ?(?:to|-|–|through) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?\b)?{_YEAR}", _day),
     (rf"{_NTH}(?: ?(?:to|-|–) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?)? (?:of )?{_MONTH}{_YEAR}", _day),
     (rf"(?P<part>{'|'.join(_PARTS)})(?: of | in | |-){_MONTH}{_YEAR}", _part_of_month),
-    (rf"(?:(?P<lead>in|during|since|until|before|after|from|between|and|to|of|by|last|this|next) )?{_MONTH}{_YEAR}", _month),
-    (rf"(?:(?P<lead>in|during|over|since|last|this|next) (?:the )?)?(?P<season>{'|'.join(_SEASONS)})\b{_YEAR}", _season),
+    (
+        rf"(?:(?P<lead>in|during|since|until|before|after|from|between|and|to|of|by|last|this|next) )?{_MONTH}{_YEAR}",
+        _month,
+    ),
+    (
+        rf"(?:(?P<lead>in|during|over|since|last|this|next) (?:the )?)?(?P<season>{'|'.join(_SEASONS)})\b{_YEAR}",
+        _season,
+    ),
     (rf"(?:past|last|next) {_SPAN}\b", _stretch),
     (r"(?:past|the last) (?P<amount>)(?P<unit>week|month|year)\b", _stretch),
     (rf"{_SPAN} ago\b", _offset),
     (rf"in {_SPAN}\b", _offset),
     (r"(?P<lead>last|previous|this|next) (?P<unit>weekend|week|month|quarter|year)\b", _unit),
-    (r"(?:day before yesterday|day after tomorrow|yesterday|last night|tomorrow|today|tonight|this (?:morning|afternoon|evening))\b", _near),
+    (
+        r"(?:day before yesterday|day after tomorrow|yesterday|last night|tomorrow|today|tonight"
+        r"|this (?:morning|afternoon|evening))\b",
+        _near,
+    ),
     (rf"(?:(?P<lead>\w+) )?(?P<weekday>{'|'.join(WEEKDAYS)})\b(?! (?:morning|afternoon|evening|night)s)", _weekday),
     (r"(?:in|during|since|until|before|after|of|from|between|and) (?P<year>(?:19|20)\d\d)\b(?![.,]?\d)", _year),
 )
@@ -191,7 +204,9 @@ def _periods(text: str, today: date, ahead: bool) -> Iterator[Period]:
                 first, last = read(match, today, ahead)
             except (ValueError, OverflowError):
                 continue
-            named = [match.start(group) for group in ("month", "weekday", "season", "year") if match.groupdict().get(group)]
+            named = [
+                match.start(group) for group in ("month", "weekday", "season", "year") if match.groupdict().get(group)
+            ]
             start = min(named) if read in (_month, _weekday, _season, _year) else match.start()
             text = text[:start] + "\0" * (match.end() - start) + text[match.end() :]
             yield Period(first, last, start, match.end())

@@ -33,7 +33,9 @@ _NAMED_KEY = (
     r"(?i)(?:(?:api|access|secret|private|license|licence|auth|recovery)[ _-]?key|_key|secret|token)"
     r"(?: for(?: [\w.-]{1,30}){1,3}?)?[\"'*]{0,2}(?: ?[:=]| is:?)[ *]{0,4}[\"'`]?(?P<secret>[\w.~+/=-]{12,})"
 )
-_PASSWORD_WORDS = "password passwd passphrase passcode pwd passwort contraseña senha пароль 密码 密碼 パスワード 비밀번호"
+_PASSWORD_WORDS = (
+    "password passwd passphrase passcode pwd passwort contraseña senha пароль 密码 密碼 パスワード 비밀번호"
+)
 _PASSWORD = (
     rf"(?i)(?:{'|'.join(_PASSWORD_WORDS.split())}|mot de passe|(?:seed|recovery) phrase|_pass\b)"
     r"(?: (?:for|to|of|on|at)(?: [\w.'@-]{1,40}){1,4}?)?[\"'*]{0,2}"

@@ -1,5 +1,6 @@
 """The files that ship with Weaver: contract files, prompts and templates."""
 
+import sys
 from pathlib import Path
 
 
@@ -8,3 +9,9 @@ def shipped(relative: str) -> str:
     # A wheel carries them under data/; a source checkout keeps them at its top level.
     root = package / "data" if (package / "data").is_dir() else package.parent
     return (root / relative).read_text(encoding="utf-8")
+
+
+def own_command() -> list[str]:
+    """How to run this very installation, wherever PATH may point."""
+    script = Path(sys.executable).with_name("weaver.exe" if sys.platform == "win32" else "weaver")
+    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "weaver"]

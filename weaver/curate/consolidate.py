@@ -44,6 +44,12 @@ class Outcome:
     rejected: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def trouble(self) -> str:
+        """The problems as one message; empty if there were none."""
+        left = [f"Still unread: {count(self.unread, 'entry', 'entries')}."] * bool(self.unread and self.problems)
+        return " ".join([*list(dict.fromkeys(self.problems))[-2:], *left])
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -125,14 +131,20 @@ class _Run:
         passages = [passage for heard in batch.heard for passage in reader.passages(heard)]
         size = BATCH_MESSAGES if len(batch.heard) > 1 else 2
         try:
-            found = [each for at in range(0, len(passages), size) for each in self.index.use(partial(reader.read, passages[at : at + size], draft))]
+            found = [
+                each
+                for at in range(0, len(passages), size)
+                for each in self.index.use(partial(reader.read, passages[at : at + size], draft))
+            ]
         except BadReply as error:
             if len(batch.heard) > 1:  # one hard message must not hold back the others
                 for half in _halves(batch):
                     self._by_model(reader, half, draft)
                 return
             self.failures += 1
-            problem = f"The model's reply was unusable: {error}. Run this again, or use `weaver consolidate --no-model`."
+            problem = (
+                f"The model's reply was unusable: {error}. Run this again, or use `weaver consolidate --no-model`."
+            )
             if self.failures >= FAILURES_IN_A_ROW:
                 raise BadReply(problem) from error
             self.outcome.problems.append(problem)
@@ -142,7 +154,9 @@ class _Run:
             # Messages of one batch may replace each other, and the model was shown none of them as a fact.
             if not (proposal.replaces or proposal.repeats):
                 proposal = rules.place(proposal, draft, self.meaning, plain_cases_only=True)
-            self._take(replace(proposal, improves=reread.improved(self.index, proposal)) if self.again else proposal, draft)
+            self._take(
+                replace(proposal, improves=reread.improved(self.index, proposal)) if self.again else proposal, draft
+            )
         if passages or not self.outcome.problems:
             self.done += batch.entries
 
@@ -155,21 +169,29 @@ class _Run:
             return
         note_interests = interests.prepare(self.index, self.meaning) if last else None
         with save.editing(self.index):
-            self.outcome.changes += save.write(self.index, self.outcome.run, "consolidate", partial(self._apply, note_interests))
+            self.outcome.changes += save.write(
+                self.index, self.outcome.run, "consolidate", partial(self._apply, note_interests)
+            )
         self.outcome.read += len(self.done)
         self.proposals, self.done = [], []
 
     def _apply(self, note_interests: Callable[[Draft], None] | None, draft: Draft) -> None:
         """Onto the files as they are now: an entry may have been edited, forgotten or read elsewhere meanwhile."""
         unread = catalog.unread_tokens(self.index)
-        valid = [each for each in self.proposals if each.entry.token in unread or (self.again and reread.still_there(self.index, each.entry))]
+        valid = [
+            each
+            for each in self.proposals
+            if each.entry.token in unread or (self.again and reread.still_there(self.index, each.entry))
+        ]
         if self.index.home.settings.review:
             self.outcome.waiting += review.hold(draft, valid)
         else:
             for proposal in valid:
                 draft.take(proposal)
         for day, entries in groupby(self.done, key=lambda entry: entry.day):
-            draft.records += ledger.reading(draft.run, "model" if self.reader else "rules", day, [e.token for e in entries])
+            draft.records += ledger.reading(
+                draft.run, "model" if self.reader else "rules", day, [e.token for e in entries]
+            )
         if note_interests:
             note_interests(draft)
 

@@ -42,12 +42,22 @@ class Undone:
 
 def runs(index: Index) -> list[Run]:
     """Newest first."""
-    counts = Counter({(run, verb): n for run, verb, n in index.db.execute("SELECT run, verb, count(*) FROM ledger GROUP BY 1, 2")})
+    counts = Counter(
+        {(run, verb): n for run, verb, n in index.db.execute("SELECT run, verb, count(*) FROM ledger GROUP BY 1, 2")}
+    )
     undone = {record.args[0] for record in catalog.records(index, "verb = 'undone'")}
     found = [r for r in catalog.records(index, "verb = 'run'") if len(r.args) > 2 and r.args[2].isdigit()]
     found.sort(key=lambda r: (int(r.args[2]), r.day, r.args[1], r.run), reverse=True)
     return [
-        Run(r.run, f"{r.day}T{r.args[1]}", r.args[0], counts[r.run, "made"], counts[r.run, "cited"], sum(counts[r.run, verb] for verb in _CHANGING[2:]), r.run in undone)
+        Run(
+            r.run,
+            f"{r.day}T{r.args[1]}",
+            r.args[0],
+            counts[r.run, "made"],
+            counts[r.run, "cited"],
+            sum(counts[r.run, verb] for verb in _CHANGING[2:]),
+            r.run in undone,
+        )
         for r in found
     ]
 
@@ -70,7 +80,9 @@ def _chosen(known: list[Run], run_id: str | None) -> Run:
     if run_id is None:
         if run := next((r for r in known if r.kind == "consolidate" and r.changed_facts and not r.undone), None):
             return run
-        raise WeaverError("No consolidation is left to undo. `weaver history` lists other changes, for `weaver undo RUN`.")
+        raise WeaverError(
+            "No consolidation is left to undo. `weaver history` lists other changes, for `weaver undo RUN`."
+        )
     run = next((each for each in known if each.id == run_id), None)
     if not run:
         raise WeaverError(f"No run has the id {run_id!r}. `weaver history` lists them.")
@@ -93,7 +105,11 @@ def _take_back(draft: Draft, run: Run) -> Undone:
             else:
                 removed[fact.id], draft.facts[fact.id] = fact, None
     ended = {r.args[0] for r in records if r.verb in _CHANGING[2:]}
-    ended |= {fact.id for key in removed for fact in catalog.facts_where(draft.index, "f.successor = ? AND f.successor != ''", key)}
+    ended |= {
+        fact.id
+        for key in removed
+        for fact in catalog.facts_where(draft.index, "f.successor = ? AND f.successor != ''", key)
+    }
     for fact in filter(None, map(draft.fact, sorted(ended))):
         if fact.current or fact.successor in {each.id for each in kept}:
             continue

@@ -27,7 +27,11 @@ LONGEST_QUESTION = 200
 
 _HEADER = ("# Interests", "", "<!-- Questions that you keep asking. Reword a line, or delete it for good. -->", "")
 _LINE = re.compile(r"- (.+) \(asked (\d+) times, first (\S+), last \[([\d-]{10})\]\(([^\s#]+)#\^(\w+)\)\) \^(\w+)\s*")
-_EMPTY = frozenset(terms("any news latest new update tell know get go good best way work mean thing happen now today anything like need"))
+_EMPTY = frozenset(
+    terms(
+        "any news latest new update tell know get go good best way work mean thing happen now today anything like need"
+    )
+)
 _CURIOUS = re.compile(r"(?i)(?:any (?:news|updates?)|tell me about|explain|look up|latest|news (?:on|about))\b")
 
 
@@ -66,7 +70,10 @@ def listed(home: Home) -> dict[str, Interest]:
 def prepare(index: Index, meaning: Meaning) -> Callable[[Draft], None]:
     """Group the questions, which is slow and needs no lock. Returns the step that notes them."""
     since = str(index.home.now().date() - WINDOW)
-    where = "u.row IN (SELECT u.row FROM files p CROSS JOIN units u ON {} WHERE p.day >= ? AND p.grp = '' AND u.role = 'user' ORDER BY p.day DESC LIMIT ?)"
+    where = (
+        "u.row IN (SELECT u.row FROM files p CROSS JOIN units u ON {} WHERE p.day >= ? AND p.grp = '' AND "
+        "u.role = 'user' ORDER BY p.day DESC LIMIT ?)"
+    )
     entries = index.use(lambda: catalog.entries(index, where.format(catalog.IN_FILE), since, MOST_MESSAGES))
     questions = list(filter(None, map(_question, sorted(entries, key=lambda entry: entry.at))))
     groups = [group for group in _grouped(questions, meaning) if len({each.entry.day for each in group}) > 1]
@@ -76,7 +83,11 @@ def prepare(index: Index, meaning: Meaning) -> Callable[[Draft], None]:
 def _question(entry: Entry) -> _Question | None:
     for sentence in statements.sentences(statements.own_words(entry.text[:1000])):
         text = squeeze(sentence.text)
-        if (statements.is_question(text) or _CURIOUS.match(text)) and len(text) <= LONGEST_QUESTION and MASK not in text:
+        if (
+            (statements.is_question(text) or _CURIOUS.match(text))
+            and len(text) <= LONGEST_QUESTION
+            and MASK not in text
+        ):
             found = frozenset(keywords(text)) - _EMPTY
             # "Is that safe?" is about whatever came before it.
             if len(found) > 1 or (found and not re.search(r"(?i)\b(?:it|that|this|them|they|those|you)\b", text)):
@@ -90,7 +101,9 @@ def _grouped(questions: Sequence[_Question], meaning: Meaning) -> list[list[_Que
     firsts_with: dict[str, list[int]] = defaultdict(list)
     for place, question in enumerate(questions):
         near = sorted({first for term in question.terms for first in firsts_with[term][-30:]})
-        closeness = [len(question.terms & questions[each].terms) / len(question.terms | questions[each].terms) for each in near]
+        closeness = [
+            len(question.terms & questions[each].terms) / len(question.terms | questions[each].terms) for each in near
+        ]
         if vectors is not None and near:
             cosines = (vectors[near] @ vectors[place]).tolist()
             closeness = [max(shared, cosine - 0.17) for shared, cosine in zip(closeness, cosines, strict=True)]

@@ -108,6 +108,6 @@ def _file(index: Index, document: files.Document, path: str, chosen: Sequence[Fa
     keep = [
         f"- {shown.markup}"
         for shown in filter(None, old.edits().values())
-        if not (fact := catalog.fact(index, shown.id)) or gist(fact.text) != gist(facts.plain(shown.markup))
+        if not (now := catalog.fact(index, shown.id)) or gist(now.text) != gist(facts.plain(shown.markup))
     ]
     return block.spliced(document, old, block.render(sections, more, path) if chosen or more else [], keep)

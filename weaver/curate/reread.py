@@ -18,7 +18,9 @@ def entries(index: Index) -> list[Entry]:
         if record.args[0] not in untouched or record.run in undone
     }
     unread = catalog.unread_tokens(index)
-    return [entry for entry in catalog.read_only_by_rules(index) if entry.id not in touched and entry.token not in unread]
+    return [
+        entry for entry in catalog.read_only_by_rules(index) if entry.id not in touched and entry.token not in unread
+    ]
 
 
 def still_there(index: Index, entry: Entry) -> bool:

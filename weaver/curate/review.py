@@ -41,7 +41,11 @@ def hold(draft: Draft, proposals: Sequence[Proposal]) -> int:
         fact = trial.take(proposal)
         if fact and fact.id not in trial.new:
             draft.take(replace(proposal, replaces=(), improves=()))
-        elif fact and (gist(fact.text) not in queued or fact.category == "event") and fact.cites[0].entry == proposal.entry.id:
+        elif (
+            fact
+            and (gist(fact.text) not in queued or fact.category == "event")
+            and fact.cites[0].entry == proposal.entry.id
+        ):
             # Quoted in full, so that its text can be edited in the file.
             listed = replace(facts.reworded(fact, fact.markup), path=REVIEW, struck=False, until="", successor="")
             line = _line(listed, [old.id for old in proposal.replaces + proposal.improves])
@@ -65,7 +69,9 @@ def decide(index: Index, ids: Sequence[str], *, accept: bool, text: str | None =
     def change(draft: Draft) -> str:
         before = {each.fact.id: each for each in waiting(index.home)}
         if unknown := set(ids) - before.keys():
-            raise WeaverError(f"Nothing waits for review under the id {min(unknown)}. `weaver review --list` shows what does.")
+            raise WeaverError(
+                f"Nothing waits for review under the id {min(unknown)}. `weaver review --list` shows what does."
+            )
         queue = {key: each.replaces for key, each in before.items()}
         for key in (key for key in before if key in ids):
             fact, replaces = before[key].fact, queue.pop(key)
@@ -75,10 +81,15 @@ def decide(index: Index, ids: Sequence[str], *, accept: bool, text: str | None =
             # Proposals may replace each other, and be decided in any order. Their dates settle which wins.
             for other, theirs in queue.items():
                 if key in theirs or other in replaces:
-                    queue[other] = [*(each for each in theirs + replaces if each not in (key, other)), *([made.id] if made else [])]
+                    queue[other] = [
+                        *(each for each in theirs + replaces if each not in (key, other)),
+                        *([made.id] if made else []),
+                    ]
         for key, each in before.items():
             if queue.get(key) != each.replaces:
-                draft.lines[REVIEW].append(LineEdit(key, each.line, _line(each.fact, queue[key]) if key in queue else None))
+                draft.lines[REVIEW].append(
+                    LineEdit(key, each.line, _line(each.fact, queue[key]) if key in queue else None)
+                )
         return f"Review: {'accept' if accept else 'reject'} {len(set(ids))}"
 
     return save.transact(index, "review", change)
@@ -87,9 +98,13 @@ def decide(index: Index, ids: Sequence[str], *, accept: bool, text: str | None =
 def _accept(draft: Draft, fact: Fact, replaces: Sequence[str], wording: str) -> Fact | None:
     evidence = tuple(catalog.evidence(draft.index, fact))
     if not evidence:
-        raise WeaverError(f"The words that {fact.id} stands on are no longer in the log. Reject it, or use `weaver remember`.")
+        raise WeaverError(
+            f"The words that {fact.id} stands on are no longer in the log. Reject it, or use `weaver remember`."
+        )
     names = {link[2] or link[1]: "thing" for link in facts.WIKILINK.finditer(fact.markup)}
     old = tuple(filter(None, map(draft.fact, replaces)))
     same_words = tuple(each for each in old if each.cites[:1] and each.cites[0].entry == evidence[0].entry.id)
-    proposal = Proposal(wording or fact.text, evidence, fact.category, fact.tags, fact.on, replaces=old, improves=same_words)
+    proposal = Proposal(
+        wording or fact.text, evidence, fact.category, fact.tags, fact.on, replaces=old, improves=same_words
+    )
     return draft.take(replace(proposal, names=names, relations=tuple(fact.relations)))

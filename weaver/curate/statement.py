@@ -24,7 +24,9 @@ def checked(text: str) -> str:
     if not text.strip():
         raise WeaverError("The fact is empty. Give some text.")
     if len(text) > LONGEST:
-        raise WeaverError(f"A fact may have {LONGEST:,} characters. Save longer text as a Markdown note in the workspace.")
+        raise WeaverError(
+            f"A fact may have {LONGEST:,} characters. Save longer text as a Markdown note in the workspace."
+        )
     safe = redact(text)
     if safe != text:
         warn("A secret was withheld from that text.")
@@ -62,7 +64,9 @@ def remember(index: Index, text: str, *, category: str | None, tags: Sequence[st
         # Where an agent's note is filed must not rest on its reading of the owner's life.
         found = () if by_agent else labels.tags(text, category=category or "fact")
         on = labels.about_day(text, entry.day)
-        proposal = Proposal(text, _logged(draft, entry), category or "fact", given, on, by_agent=by_agent, explicit=True)
+        proposal = Proposal(
+            text, _logged(draft, entry), category or "fact", given, on, by_agent=by_agent, explicit=True
+        )
         proposal = replace(proposal, tags=tuple(dict.fromkeys(given + found)))
         placed = rules.place(proposal, draft, Meaning(index.home, enabled=False), plain_cases_only=True)
         made.append(draft.take(replace(placed, category=category or placed.category)))
@@ -88,7 +92,9 @@ def update(index: Index, fact_id: str, text: str, *, category: str | None, tags:
                 "Log the owner's correction with `say`, or save a note of your own."
             )
         on = labels.about_day(text, entry.day)
-        proposal = Proposal(text, _logged(draft, entry), category or old.category, given or old.tags, on, replaces=(old,))
+        proposal = Proposal(
+            text, _logged(draft, entry), category or old.category, given or old.tags, on, replaces=(old,)
+        )
         named = subjects.about(text, draft.names, proposal.category, proposal.tags).links
         page = None if named else draft.names.topics.get(facts.slug(old.path))
         fact = draft.take(replace(proposal, page=page, by_agent=by_agent, explicit=True))

@@ -27,9 +27,17 @@ def rename(index: Index, name: str, new_name: str) -> Topic:
         names = index.use(lambda: names_in(index))
         old, key = names.named(name), facts.slug(new_name)
         if key != old.slug and key in names.topics:
-            raise WeaverError(f'There is a topic {new_name} already. To join the two: weaver topics merge "{old.name}" "{new_name}"')
+            raise WeaverError(
+                f'There is a topic {new_name} already. To join the two: weaver topics merge "{old.name}" "{new_name}"'
+            )
         key = OWNER if old.slug == OWNER else key  # family ties point at this page
-        new = Topic(key, new_name, old.kind, _aliases(new_name, *old.aliases, old.name), old.path if key == old.slug else f"{TOPICS}/{key}.md")
+        new = Topic(
+            key,
+            new_name,
+            old.kind,
+            _aliases(new_name, *old.aliases, old.name),
+            old.path if key == old.slug else f"{TOPICS}/{key}.md",
+        )
         _move(index, old, new, f"Rename {old.name} to {new.name}")
     return new
 
@@ -71,11 +79,15 @@ def _joined(source: files.Document, old: Topic, new: Topic, target: files.Docume
     moved = {row: [_moved(source.lines[row], old.page, new.page)] for row in pages.bullet_rows(source.lines)}
     if target.raw is None or old.page == new.page:
         heading = [f"# {new.name}"]
-        data = files.splice(source, moved | ({title: heading} if title is not None else {}), heading if title is None else ())
+        data = files.splice(
+            source, moved | ({title: heading} if title is not None else {}), heading if title is None else ()
+        )
     else:
         there = {*target.lines, ""}
         # Its owner's own keys have nowhere to go in the other page's front matter, so they stay as a comment.
-        keys = [line for line in source.lines[1 : max(start - 1, 0)] if not line.startswith(("type:", "aliases:", " ", "-"))]
+        keys = [
+            line for line in source.lines[1 : max(start - 1, 0)] if not line.startswith(("type:", "aliases:", " ", "-"))
+        ]
         body = [moved.get(row, [line])[0] for row, line in enumerate(source.lines) if row >= start and row != title]
         lines: Sequence[str] = [line for line in body if line not in there or not line.startswith("- ")]
         data = files.splice(target, {}, [*(f"<!-- {key} -->" for key in keys), *(lines if any(lines) else ())])
@@ -94,7 +106,9 @@ def _relinked(path: str, old: Topic, new: Topic, document: files.Document) -> by
         if facts.slug(found[1]) != old.slug:
             return found[0]
         # A fact keeps its words. A typed link has none to keep.
-        typed = re.search(r"\b[a-z]+_[a-z_]+(?:::)? $", found.string[: found.start()][-45:]) or re.match(r" [a-z]+_[a-z_]+ \[\[", found.string[found.end() :])
+        typed = re.search(r"\b[a-z]+_[a-z_]+(?:::)? $", found.string[: found.start()][-45:]) or re.match(
+            r" [a-z]+_[a-z_]+ \[\[", found.string[found.end() :]
+        )
         return f"[[{new.slug}]]" if typed else f"[[{new.slug}|{found[2] or found[1]}]]"
 
     before, after = (f"]({facts.link(path, topic.page)}#^" for topic in (old, new))

@@ -13,11 +13,21 @@ from weaver.models.fitted import fitted
 THRESHOLD = 0.5
 
 _VERB = re.compile(rf"(?i)\b(?:{any_of(lexicon.STATE_VERBS)}|[a-z]{{3,}}(?<!e)ed)\b|[,:;?]|(?<=\bi)'?m\b")
-_IDLE = frozenset(terms("new current actually now really still also correction update these days regular usual main just finally today"))
+_IDLE = frozenset(
+    terms(
+        "new current actually now really still also correction update these days regular usual main just finally today"
+    )
+)
 _SEVERAL = frozenset(terms(lexicon.SEVERAL))
 _PEOPLE = frozenset(terms(lexicon.FAMILY.replace("-in-law", "") + " " + lexicon.PETS))
-_MANY_VALUED = lexicon.pattern("likes? loves? hates? enjoys? dislikes? allergic have has owns? plays? speaks? knows? collects? learning never always avoid")
-_ENDING = lexicon.pattern("no-longer any-?more ditched dropped quit stopped gave-up given-up left retired sold cancell?ed is-off called-off ended closed done-with used-to not")
+_MANY_VALUED = lexicon.pattern(
+    "likes? loves? hates? enjoys? dislikes? allergic have has owns? plays? speaks? knows? collects? learning "
+    "never always avoid"
+)
+_ENDING = lexicon.pattern(
+    "no-longer any-?more ditched dropped quit stopped gave-up given-up left retired sold cancell?ed is-off "
+    "called-off ended closed done-with used-to not"
+)
 _TIME_WORDS = frozenset(map(stem, dates.MONTHS + dates.WEEKDAYS))
 _VALUES = {
     "weekday": re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day"),
@@ -28,11 +38,15 @@ _VALUES = {
 }
 # Things that someone has one of at a time, and the ways of saying so.
 _SLOTS = {
-    "employer": r"(?:works?|working) (?:as an? [\w -]{2,30} )?(?:at|for)|(?:new )?job (?:at|with)|employer is(?: now)?|employed (?:at|by)|started at",
+    "employer": r"(?:works?|working) (?:as an? [\w -]{2,30} )?(?:at|for)|(?:new )?job (?:at|with)|employer is(?: now)?"
+    r"|employed (?:at|by)|started at",
     "home": r"(?:lives?|living|based) in|(?:moved|relocated)(?: from \w+(?: \w+)?| back| house)? to",
     "name": r"name is(?: now)?|call me|go by",
 }
-_SLOT = {name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)") for name, ways in _SLOTS.items()}
+_SLOT = {
+    name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)")
+    for name, ways in _SLOTS.items()
+}
 _ATTRIBUTE = re.compile(r"(?i)\b(?:is|are|costs?|(?:runs|listens) on|moved to|changed to)(?: now)? (?P<value>[^,;]+)")
 
 
@@ -79,7 +93,9 @@ def _slot(text: str, subject: frozenset[str]) -> tuple[str, frozenset[str]]:
         form = [re.sub(r".*\d.*", "0", word) for word in words(value) if stem(word) not in STOP_TERMS | _IDLE]
         if "0" in form[:2]:
             return "is " + " ".join(form[: form.index("0") + 1]), frozenset(re.findall(r"\d[\d,.:]*\d|\d", value))
-        if (value[0].isupper() and re.match(r"(?i)(?:my|our|the) ", text) and not subject & _PEOPLE) or "favourit" in subject:
+        if (
+            value[0].isupper() and re.match(r"(?i)(?:my|our|the) ", text) and not subject & _PEOPLE
+        ) or "favourit" in subject:
             return "is named", frozenset(keywords(value)) - _IDLE
     return "", frozenset()
 
@@ -105,9 +121,17 @@ def same_slot(old: Shape, new: Shape) -> bool:
 def about_another(old: Shape, new: Shape) -> bool:
     """A second child, another service's port: both name their subject, and neither mentions the other's."""
     mine, theirs = old.subject - new.terms, new.subject - old.terms
-    if (mine & (_PEOPLE | old.names) and theirs & (_PEOPLE | new.names)) or (old.subject & new.subject & _SEVERAL and old.names and new.names and not old.names & new.names and not lexicon.CHANGE.search(new.text)):
+    if (mine & (_PEOPLE | old.names) and theirs & (_PEOPLE | new.names)) or (
+        old.subject & new.subject & _SEVERAL
+        and old.names
+        and new.names
+        and not old.names & new.names
+        and not lexicon.CHANGE.search(new.text)
+    ):
         return True
-    if bool(old.subject & _PEOPLE) != bool(new.subject & _PEOPLE) and not (old.subject & new.terms or new.subject & old.terms):
+    if bool(old.subject & _PEOPLE) != bool(new.subject & _PEOPLE) and not (
+        old.subject & new.terms or new.subject & old.terms
+    ):
         return True
     parallel = old.terms - old.subject and len((old.terms - old.subject) & (new.terms - new.subject)) > 0
     return bool(mine and theirs and parallel and not lexicon.CHANGE.search(new.text))
@@ -122,7 +146,9 @@ def features(old: Shape, new: Shape, cosine: float | None, lead: float) -> dict[
     overlap = len(shared) / max(min(len(old.terms), len(new.terms)), 1)
     closeness = overlap if cosine is None else cosine
     a, b = words(old.text), words(new.text)
-    prefix = next((place for place, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b)))
+    prefix = next(
+        (place for place, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
+    )
     frame = prefix / max(len(a), len(b), 1) if prefix >= 2 else 0.0
     many = float(bool(_MANY_VALUED.search(old.text) and _MANY_VALUED.search(new.text)))
     swapped = {kind for kind in _VALUES if old.values[kind] - new.values[kind] and new.values[kind] - old.values[kind]}
@@ -152,7 +178,9 @@ def features(old: Shape, new: Shape, cosine: float | None, lead: float) -> dict[
         "new_subject": float(bool(new.subject - old.terms)),
         "flips": float(bool(lexicon.NEGATION.search(old.text)) != bool(lexicon.NEGATION.search(new.text))) * overlap,
         "old_is_kept": float(old.terms <= new.terms),
-        "same_value": float(any(old.values[kind] and old.values[kind] == new.values[kind] for kind in _VALUES if kind != "name")),
+        "same_value": float(
+            any(old.values[kind] and old.values[kind] == new.values[kind] for kind in _VALUES if kind != "name")
+        ),
         "value_dropped": float(any(old.values[kind] and not new.values[kind] for kind in _VALUES if kind != "name")),
         "value_added": float(any(new.values[kind] and not old.values[kind] for kind in _VALUES if kind != "name")),
         "old_is_health": float(bool(lexicon.HEALTH.search(old.text))),

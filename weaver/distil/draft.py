@@ -96,14 +96,18 @@ class Draft:
 
     def said_at(self, fact: Fact) -> str:
         if fact.id not in self._said_at:
-            self._said_at[fact.id] = max((each.entry.at for each in catalog.evidence(self.index, fact)), default=fact.day)
+            self._said_at[fact.id] = max(
+                (each.entry.at for each in catalog.evidence(self.index, fact)), default=fact.day
+            )
         return self._said_at[fact.id]
 
     def take(self, proposal: Proposal) -> Fact | None:
         """Apply a proposal to whatever the facts are by now. Returns the fact that holds it, if any does."""
         if not proposal.explicit and self._was_refused(proposal):
             return None
-        same = self._as_seen(proposal.repeats) or next(filter(lambda f: self._holds(f, proposal), self.saying(proposal.text)), None)
+        same = self._as_seen(proposal.repeats) or next(
+            filter(lambda f: self._holds(f, proposal), self.saying(proposal.text)), None
+        )
         fact = self._cite(same, proposal) if same else self._add(proposal)
         for old in filter(None, map(self._as_seen, proposal.improves)):
             if old.id != fact.id and old.current:
@@ -111,7 +115,12 @@ class Draft:
         for old in filter(None, map(self._as_seen, proposal.replaces)):
             # The agent's words never supersede the owner's, and sums need every event.
             allowed = old.by_agent or not proposal.by_agent
-            if old.id == fact.id or old.struck or not allowed or (old.category == fact.category == "event" and not proposal.explicit):
+            if (
+                old.id == fact.id
+                or old.struck
+                or not allowed
+                or (old.category == fact.category == "event" and not proposal.explicit)
+            ):
                 continue
             if proposal.explicit or old.by_agent or self.said_at(old) <= proposal.entry.at:
                 self.supersede(old, fact, proposal.entry.day)
@@ -149,7 +158,9 @@ class Draft:
         if catalog.records(self.index, "verb = 'rejected' AND first = ?", digest(gist(proposal.text))):
             return True
         mark, entry = facts.text_mark(proposal.text), proposal.entry
-        for made in catalog.records(self.index, "verb = 'made' AND first BETWEEN ? AND ? AND day = ?", mark, mark + "~", entry.day):
+        for made in catalog.records(
+            self.index, "verb = 'made' AND first BETWEEN ? AND ? AND day = ?", mark, mark + "~", entry.day
+        ):
             fact = self.fact(made.args[0])
             same_entry = made.args[1:] == (entry.id,) or not catalog.entries(self.index, "u.id = ?", made.args[-1])
             if same_entry and (not fact or fact.struck or fact.by_hand):
@@ -161,7 +172,9 @@ class Draft:
         if proposal.entry.id not in known and fact.cites:
             cites = sorted([*fact.cites, _cite_of(proposal.evidence[0], fact.text)], key=lambda cite: cite.day)
             self._said_at[fact.id] = max(self.said_at(fact), proposal.entry.at)
-            fact = replace(fact, cites=tuple(cites if len(cites) <= MOST_CITES else cites[:2] + cites[2 - MOST_CITES :]))
+            fact = replace(
+                fact, cites=tuple(cites if len(cites) <= MOST_CITES else cites[:2] + cites[2 - MOST_CITES :])
+            )
             self.record(proposal.entry.day, "cited", fact.id, proposal.entry.id)
         if proposal.explicit:
             category = fact.category if proposal.category == "fact" else proposal.category
@@ -171,11 +184,16 @@ class Draft:
 
     def _add(self, proposal: Proposal) -> Fact:
         text, entry = proposal.text, proposal.entry
-        about = subjects.about(text, self.names, proposal.category, proposal.tags, hints=self._recurring(text) | proposal.names)
+        about = subjects.about(
+            text, self.names, proposal.category, proposal.tags, hints=self._recurring(text) | proposal.names
+        )
         page = proposal.page or about.page
         # A guess by the agent must not become how the owner's family is known.
         relations = () if proposal.by_agent else tuple(dict.fromkeys(about.relations + proposal.relations))
-        for topic in (page, *(each for each in about.topics if each is not about.page or each.slug in about.links.values())):
+        for topic in (
+            page,
+            *(each for each in about.topics if each is not about.page or each.slug in about.links.values()),
+        ):
             if topic.slug not in self.names.topics:
                 self.topics[topic.slug] = topic
                 self.names.add(topic)
@@ -216,7 +234,10 @@ class Draft:
 
     def stored_lines(self, ids: Sequence[str]) -> list[tuple[str, str, int, str]]:
         """The id, page, line number and line of these facts, as the index last saw them."""
-        sql = f"SELECT f.id, p.path, u.line, f.raw FROM facts f JOIN {catalog.UNITS} WHERE u.row = f.row AND f.id {catalog.IN_LIST}"
+        sql = (
+            f"SELECT f.id, p.path, u.line, f.raw FROM facts f JOIN {catalog.UNITS} WHERE u.row = f.row AND f.id "
+            f"{catalog.IN_LIST}"
+        )
         return self.index.db.execute(sql, (json.dumps(ids),)).fetchall()
 
 

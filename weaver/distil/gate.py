@@ -17,7 +17,10 @@ _CUES = {
     "first_person": lexicon.FIRST_PERSON,
     "possessive": re.compile(r"(?i)\b(?:my|our) \w+"),
     "defines": re.compile(r"(?i)\b(?:my|our|the|\w+'s) (?:\S+ ){1,4}(?:is|are)\b"),
-    "habitual_i": re.compile(r"(?i)\b(?:i|we) (?:only |always |never |don'?t |usually )?(?:live|work|use|drive|take|keep|own|run|teach|play|eat|drink|speak|charge|pay|go|study|manage|rent|train|wear)\b"),
+    "habitual_i": re.compile(
+        r"(?i)\b(?:i|we) (?:only |always |never |don'?t |usually )?(?:live|work|use|drive|take|keep|own|run"
+        r"|teach|play|eat|drink|speak|charge|pay|go|study|manage|rent|train|wear)\b"
+    ),
     "i_am_a": re.compile(r"(?i)\b(?:i'?m|i am|i was) (?:an? (?!bit|little)|the |\d)"),
     "relative": lexicon.RELATIVE,
     "role": lexicon.pattern(lexicon.ROLES),
@@ -33,7 +36,10 @@ _CUES = {
     "past": lexicon.PAST,
     "name": re.compile(r"(?<=[\w,] )(?!I\b)[A-Z][a-z]"),
     "number": re.compile(r"\d"),
-    "date": re.compile(r"(?i)\b(?:january|february|march|april|may \d|june|july|august|september|october|november|december|\d+(?:st|nd|rd|th))\b"),
+    "date": re.compile(
+        r"(?i)\b(?:january|february|march|april|may \d|june|july|august|september|october|november|december"
+        r"|\d+(?:st|nd|rd|th))\b"
+    ),
     "weekday": re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day"),
     "you": re.compile(r"(?i)\byour?\b"),
     "points_back": re.compile(r"(?i)^(?:it|its|it's|that|thats|that's|this|these|those|they)\b"),
@@ -56,7 +62,9 @@ def features(candidate: Candidate) -> dict[str, float]:
         "cut": float(candidate.cut),
     }
     if candidate.question:
-        found = {name: value for name, value in found.items() if name not in ("short", "you", "supposing", "points_back")}
+        found = {
+            name: value for name, value in found.items() if name not in ("short", "you", "supposing", "points_back")
+        }
         found |= {"answer": 1.0, "answer_picks": float(bool(candidate.choice))}
         found["answer_value"] = float(bool(re.search(r"\d|(?<!^)[A-Z][a-z]", said)))
     plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)]

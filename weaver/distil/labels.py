@@ -8,12 +8,21 @@ from weaver.distil import lexicon
 
 _YEARLY = lexicon.pattern("birthday anniversary born")
 _ABOUT_ME = re.compile(
-    r"(?i)(?:my (?:full |first |last )?name(?: is|'s)|call me|i(?:'?m| am) (?:an? (?!bit|little|big|huge)|\d\d\b|from |based )"
-    r"|i (?:now |also )?(?:live|work (?:at|as|for|in)|speak|was born|grew up)|my (?:birthday|pronouns|employer|job|address|time ?zone))\b"
+    r"(?i)(?:my (?:full |first |last )?name(?: is|'s)|call me|i(?:'?m| am) (?:an? (?!bit|little|big|huge)"
+    r"|\d\d\b|from |based )"
+    r"|i (?:now |also )?(?:live|work (?:at|as|for|in)|speak|was born|grew up)|my (?:birthday|pronouns|employer"
+    r"|job|address|time ?zone))\b"
 )
-_LIKING = re.compile(r"(?i)\b(?:prefers?|(?:i|we) (?:really |don'?t |do not )?like|likes|loves?|hates?|dislikes?|favou?rite|can'?t stand)\b")
-_FUTURE = lexicon.pattern("will going-to due next tomorrow deadline until upcoming planned booked scheduled starts? leaves? expires?")
-_OPENS_IN_THE_PAST = re.compile(rf"(?i)(?:(?:i|we|just|also|finally|have|i've) )*{lexicon.PAST.pattern.removeprefix('(?i)')}")
+_LIKING = re.compile(
+    r"(?i)\b(?:prefers?|(?:i|we) (?:really |don'?t |do not )?like|likes|loves?|hates?|dislikes?|favou?rite"
+    r"|can'?t stand)\b"
+)
+_FUTURE = lexicon.pattern(
+    "will going-to due next tomorrow deadline until upcoming planned booked scheduled starts? leaves? expires?"
+)
+_OPENS_IN_THE_PAST = re.compile(
+    rf"(?i)(?:(?:i|we|just|also|finally|have|i've) )*{lexicon.PAST.pattern.removeprefix('(?i)')}"
+)
 
 
 def about_day(text: str, said: str) -> str:
@@ -26,7 +35,12 @@ def about_day(text: str, said: str) -> str:
     # "Since May" and "from June" start something that goes on, and a bare weekday may be a weekly one.
     found = [each for each in found if not re.search(r"(?i)\b(?:since|from|as of) (?:the )?$", text[: each.start])]
     found = [each for each in found if not _is_bare_weekday(text, each) or not ahead or _is_appointment(text)]
-    coming = [each for each in found if each.last > today and (each.last - today).days < 330 or each.first.year > today.year and str(each.first.year) in text]
+    coming = [
+        each
+        for each in found
+        if (each.last > today and (each.last - today).days < 330)
+        or (each.first.year > today.year and str(each.first.year) in text)
+    ]
     if coming:
         return str(coming[-1].last)
     gone = [each for each in found if each.last <= today and (each.last - each.first).days < 8]
@@ -39,7 +53,9 @@ def _is_bare_weekday(text: str, period: dates.Period) -> bool:
 
 
 def _is_appointment(text: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:appointment|interview|flight|exam|due|party|coming|arrives?|i have an?|booked)\b", text))
+    return bool(
+        re.search(r"(?i)\b(?:appointment|interview|flight|exam|due|party|coming|arrives?|i have an?|booked)\b", text)
+    )
 
 
 def label(text: str, kind: str, said: str) -> tuple[str, tuple[str, ...], str]:
@@ -47,7 +63,10 @@ def label(text: str, kind: str, said: str) -> tuple[str, tuple[str, ...], str]:
     on = about_day(text, said)
     spent = bool(lexicon.MONEY.search(text) and lexicon.PAST.search(text) and not lexicon.HABIT.search(text))
     happened = lexicon.PAST.search(text) and (lexicon.JUST_HAPPENED.search(text) or (on and on <= said))
-    if spent or (on <= said and (happened or (kind == "event" and not lexicon.CHANGE.search(text) and _OPENS_IN_THE_PAST.match(text)))):
+    if spent or (
+        on <= said
+        and (happened or (kind == "event" and not lexicon.CHANGE.search(text) and _OPENS_IN_THE_PAST.match(text)))
+    ):
         category = "event"
     elif _LIKING.search(text) or kind == "preference":
         category = "preference"
@@ -61,6 +80,7 @@ def tags(text: str, kind: str = "", category: str = "fact") -> tuple[str, ...]:
     found = {
         "health": bool(lexicon.HEALTH.search(text)) or (kind == "health" and category != "event"),
         "family": relative and category != "event",
-        "profile": category == "fact" and bool(_ABOUT_ME.match(text) or (kind == "profile" and not relative and lexicon.FIRST_PERSON.search(text))),
+        "profile": category == "fact"
+        and bool(_ABOUT_ME.match(text) or (kind == "profile" and not relative and lexicon.FIRST_PERSON.search(text))),
     }
     return tuple(tag for tag, present in found.items() if present)

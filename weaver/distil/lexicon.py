@@ -62,12 +62,17 @@ STANDING = pattern(
     """always never from-now-on going-forward in-future by-default whenever any-time every-time as-a-rule rule policy
     for-future remember keep-in-mind make-a-note for-the-record henceforth default"""
 )
-HABIT = pattern("every each daily weekly monthly yearly annually usually mondays tuesdays wednesdays thursdays fridays saturdays sundays weekdays weekends mornings evenings a-week a-month an-hour a-day per")
+HABIT = pattern(
+    "every each daily weekly monthly yearly annually usually mondays tuesdays wednesdays thursdays fridays "
+    "saturdays sundays weekdays weekends mornings evenings a-week a-month an-hour a-day per"
+)
 PASSING = pattern(
     """right-now at-the-moment just-now brb tired sleepy bored hungry exhausted headache lol haha ugh so-far again
     keeps still currently a-sec a-minute gotta off-to goodnight good-night feeling"""
 )
-SUPPOSING = pattern("if suppose supposing imagine hypothetical\\w* pretend wish maybe might someday what-if wonder\\w* would")
+SUPPOSING = pattern(
+    "if suppose supposing imagine hypothetical\\w* pretend wish maybe might someday what-if wonder\\w* would"
+)
 CHANGE = pattern(
     """no-longer any-?more not-any-longer instead switch\\w+ moved moving changed changing replac\\w+ from-now-on
     from-here as-of these-days correction scratch-that actually rescheduled postponed pushed slipped
@@ -75,21 +80,42 @@ CHANGE = pattern(
     migrat\\w+ upgraded renamed raised raising lowered increased reduced bumped went-up gone-up down-to up-to
     took-over taken-over takes-over swapped traded transferred shifted henceforth from-today from-next used-to"""
 )
-ADDITION = pattern("also too another second third as-well additional\\w* separate different other besides plus extra both")
-NEGATION = re.compile(r"(?i)\b(?:not|no|never|nothing|none|cannot|without|\w+n['’]t|dont|doesnt|cant|wont|isnt|didnt)\b")
-MONEY = re.compile(r"(?i)[$€£¥₹]\s?\d|\d\s?(?:[$€£]|(?:euros?|eur|usd|dollars?|bucks|quid|pounds)\b)|\b(?:paid|spent|bought|cost|invoiced?|bill)\b[^.?!]{0,80}\d")
-JUST_HAPPENED = pattern("today yesterday tonight this-morning this-afternoon this-evening last-night last-week last-weekend ago just finally")
+ADDITION = pattern(
+    "also too another second third as-well additional\\w* separate different other besides plus extra both"
+)
+NEGATION = re.compile(
+    r"(?i)\b(?:not|no|never|nothing|none|cannot|without|\w+n['’]t|dont|doesnt|cant|wont|isnt|didnt)\b"
+)
+MONEY = re.compile(
+    r"(?i)[$€£¥₹]\s?\d|\d\s?(?:[$€£]|(?:euros?|eur|usd|dollars?|bucks|quid|pounds)\b)|\b(?:paid|spent|bought"
+    r"|cost|invoiced?|bill)\b[^.?!]{0,80}\d"
+)
+JUST_HAPPENED = pattern(
+    "today yesterday tonight this-morning this-afternoon this-evening last-night last-week last-weekend ago "
+    "just finally"
+)
 PAST = re.compile(rf"(?i)\b(?:{any_of(PAST_VERBS)}|[a-z]{{2,}}(?<!e)ed)\b")
 FIRST_PERSON = pattern("i i'm im i've ive i'll my me mine we we're our ours us")
 RELATIVE = re.compile(rf"(?i)\b{any_of(FAMILY + ' ' + PETS + ' kids children twins parents')}(?:'?s)?\b")
 
 # Where a fact goes when it is about no one and nothing by name.
 SUBJECTS = {
-    "Food": pattern("food meals? dinner lunch breakfast coffee tea recipes? cook\\w* eats? vegetarian vegan spicy wine beer grocer\\w+ restaurant"),
-    "Tech": pattern("servers? ports? database code repo\\w* git deploy\\w* docker backups? laptop phone linux python typescript api router wifi nas dns editor snapshots?"),
+    "Food": pattern(
+        "food meals? dinner lunch breakfast coffee tea recipes? cook\\w* eats? vegetarian vegan spicy wine "
+        "beer grocer\\w+ restaurant"
+    ),
+    "Tech": pattern(
+        "servers? ports? database code repo\\w* git deploy\\w* docker backups? laptop phone linux python "
+        "typescript api router wifi nas dns editor snapshots?"
+    ),
     "Travel": pattern("flights? fly trip holiday vacation hotel seats? passport visa airport train travel\\w*"),
-    "Work": pattern("work\\w* job employer office team meetings? clients? project deadline invoices? salary career company boss"),
-    "Home": pattern("home house flat apartment kitchen bathroom garden allotment rent landlord mortgage boiler roof furniture keys? vacuum"),
+    "Work": pattern(
+        "work\\w* job employer office team meetings? clients? project deadline invoices? salary career company boss"
+    ),
+    "Home": pattern(
+        "home house flat apartment kitchen bathroom garden allotment rent landlord mortgage boiler roof "
+        "furniture keys? vacuum"
+    ),
     "Money": pattern("budget paid pay spent bought costs? bank savings? tax\\w* insurance bills? subscription"),
 }
 
@@ -116,4 +142,6 @@ FOREIGN_FIRST_PERSON = re.compile(
     r"|tenho|moro|io|mi[oa]|sono|ik|mijn|jag|mitt|mój|moja|jestem|benim|я|мо[йяеи]|меня|наша?|μου|είμαι)\b"
     r"|我|私|僕|うちの|나는|저는|제 |내 |우리|मेर[ाीे]|मैं|أنا|אני|שלי"
 )
-FOREIGN_REQUEST = re.compile(r"(?i)[?？¿؟]|[吗呢か까]\W*$|请|帮我|给我|ください|주세요|\b(?:bitte|por favor|s'il|per favore|пожалуйста)\b")
+FOREIGN_REQUEST = re.compile(
+    r"(?i)[?？¿؟]|[吗呢か까]\W*$|请|帮我|给我|ください|주세요|\b(?:bitte|por favor|s'il|per favore|пожалуйста)\b"
+)

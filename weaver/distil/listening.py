@@ -13,13 +13,29 @@ LONGEST_ANSWER = 14  # words
 PLAY_TURNS = 4
 ANSWER_MARK = "[re: "  # leads an answer that was logged without its question
 
-_ORDINALS = {"first": 0, "1st": 0, "former": 0, "second": 1, "2nd": 1, "middle": 1, "third": 2, "3rd": 2, "last": -1, "latter": -1}
-_PICK = re.compile(rf"(?i)\b(?:the ({'|'.join(_ORDINALS)})(?= one| option|[,.!]| please|$)|(?:option|number) ([123]))|^(first|second|third|last|middle) (?:one|option)")
+_ORDINALS = {
+    "first": 0,
+    "1st": 0,
+    "former": 0,
+    "second": 1,
+    "2nd": 1,
+    "middle": 1,
+    "third": 2,
+    "3rd": 2,
+    "last": -1,
+    "latter": -1,
+}
+_PICK = re.compile(
+    rf"(?i)\b(?:the ({'|'.join(_ORDINALS)})(?= one| option|[,.!]| please|$)|(?:option|number) ([123]))|^(first"
+    r"|second|third|last|middle) (?:one|option)"
+)
 _OPEN_QUESTION = re.compile(r"(?i)\b(?:what|which|when|where|who|how)\b|\bor\b")
 _ABOUT_YOU = re.compile(r"(?i)(?:are you|do you (?!want|need|mean|see)|is your|does your|have you got)")
 _NO_ANSWER = re.compile(
-    r"(?i)\W*(?:(?:i )?(?:don'?t|do not) (?:know|care|mind)|dunno|idk|not sure|no idea|whatever|never ?mind|nothing|later|hmm+"
-    r"|you (?:pick|choose|decide)|up to you|doesn'?t matter|forget it|thanks|thank you|ok(?:ay)?\W*$|let me (?:think|check))"
+    r"(?i)\W*(?:(?:i )?(?:don'?t|do not) (?:know|care|mind)|dunno|idk|not sure|no idea|whatever|never ?mind"
+    r"|nothing|later|hmm+"
+    r"|you (?:pick|choose|decide)|up to you|doesn'?t matter|forget it|thanks|thank you|ok(?:ay)?\W*$"
+    r"|let me (?:think|check))"
 )
 _YES_OR_NO = re.compile(r"(?i)\W*(?:yes|yeah|yep|no|nope|nah|sure)\b")
 
@@ -109,7 +125,9 @@ def _answer(heard: Heard, first: Span) -> Candidate | None:
         return None
     if _YES_OR_NO.match(heard.entry.text) and _ABOUT_YOU.match(question):
         return Candidate(heard, statements.span(heard.entry.text, 0, first.end), question)
-    stands_alone = re.match(r"(?i)(?:my|our) \w+(?: \w+)? (?:is|are|has|lives)\b|i(?:'m| am| live| work| have)\b", first.text)
+    stands_alone = re.match(
+        r"(?i)(?:my|our) \w+(?: \w+)? (?:is|are|has|lives)\b|i(?:'m| am| live| work| have)\b", first.text
+    )
     if not _OPEN_QUESTION.search(question) or (stands_alone and statements.length_of(first.text) > 3):
         return None
     if statements.is_request(first.text) and not lexicon.MONEY.search(first.text) and not _PICK.search(first.text):

@@ -83,7 +83,11 @@ class Reader:
         kept = [self._standing_alone(each) for each in passages if self.gate(each)]
         if not kept:
             return []
-        near = [fact for each in kept for fact, _, _ in rules.neighbours(each.rewritten or each.text, draft, self.meaning)[:RELATED_PER_MESSAGE]]
+        near = [
+            fact
+            for each in kept
+            for fact, _, _ in rules.neighbours(each.rewritten or each.text, draft, self.meaning)[:RELATED_PER_MESSAGE]
+        ]
         known = {f"F{number}": fact for number, fact in enumerate({each.id: each for each in near}.values(), 1)}
         request = {
             "known": [{"id": key, "said": fact.day, "fact": shorten(fact.text, 200)} for key, fact in known.items()],
@@ -117,13 +121,21 @@ class Reader:
         if fault and quote and agent and (context := _context(passage)):
             fault = verify.fault(text, quote, entry.text, context)
             evidence += [Evidence(agent, each) for each in context.split("\n")]
-        if not fault and self.model.likelihood("judge", _prompt("judge"), f"{_exchange(passage)}\nQuote: {quote}\nFact: {text}") < JUDGE_THRESHOLD:
+        if (
+            not fault
+            and self.model.likelihood("judge", _prompt("judge"), f"{_exchange(passage)}\nQuote: {quote}\nFact: {text}")
+            < JUDGE_THRESHOLD
+        ):
             fault = "the judge found that the quote does not say it"
         if fault:
             self.rejected[fault] += 1
             return None
         category = operation.get("category") if operation.get("category") in CATEGORIES else "fact"
-        ends = [name for key in ("about", "link_to") if isinstance(name := operation.get(key), str) and 1 < len(name) <= 40 and name in text]
+        ends = [
+            name
+            for key in ("about", "link_to")
+            if isinstance(name := operation.get(key), str) and 1 < len(name) <= 40 and name in text
+        ]
         linked = len(set(ends)) == 2 and operation.get("link") in STRUCTURAL
         proposal = Proposal(
             text,
@@ -142,7 +154,12 @@ class Reader:
             return proposal
         if target:
             old, new = changes.shape(target.text), changes.shape(proposal.text)
-            if op == "merge" and not target.by_agent and not verify.fault(target.text, proposal.evidence[0].quote, proposal.entry.text) and (target.category != "event" or target.day == proposal.entry.day):
+            if (
+                op == "merge"
+                and not target.by_agent
+                and not verify.fault(target.text, proposal.evidence[0].quote, proposal.entry.text)
+                and (target.category != "event" or target.day == proposal.entry.day)
+            ):
                 return replace(proposal, repeats=target)
             if op == "supersede" and target.category != "event" and not changes.about_another(old, new):
                 question = f"Earlier: {target.text}\nLater: {proposal.text}"
@@ -176,4 +193,6 @@ def _exchange(passage: Passage) -> str:
 
 def _shown(number: int, passage: Passage) -> dict[str, Any]:
     shown = {"message": number, "day": passage.heard.entry.day, "assistant_asked": passage.question}
-    return {key: value for key, value in (shown | {"owner": passage.text, "meaning": passage.rewritten}).items() if value}
+    return {
+        key: value for key, value in (shown | {"owner": passage.text, "meaning": passage.rewritten}).items() if value
+    }

@@ -15,16 +15,23 @@ from weaver.store.sources import Evidence
 
 RELATED_FACTS = 12
 
-_LEANS_BACK = re.compile(r"(?i)(?:he|she|it|they|his|her|its|their|that|thats|this|those|these|there|but|so|because|which|then|never|no|not)\b")
+_LEANS_BACK = re.compile(
+    r"(?i)(?:he|she|it|they|his|her|its|their|that|thats|this|those|these|there|but|so|because|which|then|never"
+    r"|no|not)\b"
+)
 _PRONOUN = re.compile(r"(?i)(?:(he|she)(?= )|(his|her)(?= ))")
-_WHO_FOR = re.compile(rf"(?i)\b(?:my|our) {lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}\W{{1,3}}$")
+_WHO_FOR = re.compile(
+    rf"(?i)\b(?:my|our) {lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}\W{{1,3}}$"
+)
 
 
-def lasting(batch: Sequence[Heard], meaning: Meaning, echoes: frozenset[str] = frozenset()) -> list[tuple[Candidate, Any]]:
+def lasting(
+    batch: Sequence[Heard], meaning: Meaning, echoes: frozenset[str] = frozenset()
+) -> list[tuple[Candidate, Any]]:
     """What passes the gate, with its vector. `echoes` are the gists of sentences in Weaver's own prompt."""
     by_message = [[c for c in listening.candidates(heard) if gist(c.span.text) not in echoes] for heard in batch]
     vectors = meaning.familiar([each.text for found in by_message for each in found], keep=False)
-    kept, place = [], 0
+    kept, place = list[tuple[Candidate, Any]](), 0
     for found in by_message:
         rows = [None if vectors is None else vectors[place + offset] for offset in range(len(found))]
         place += len(found)
@@ -38,9 +45,19 @@ def _joined(found: list[Candidate], rows: list[Any], odds: list[float]) -> Itera
     for place, each in enumerate(found):
         before = found[place - 1] if place else None
         gap = each.heard.entry.text[before.span.end : each.span.start] if before else "?"
-        fragment = not lexicon.FIRST_PERSON.match(each.text) and (each.text[0].islower() or each.heard.entry.role == "user")
-        follows = bool(_LEANS_BACK.match(each.text)) or (fragment and _same_breath(odds[place - 1], odds[place], each, before))
-        if before and not before.question and not gap.strip(" .!\n") and follows and each.span.end - found[groups[-1][0]].span.start < 300:
+        fragment = not lexicon.FIRST_PERSON.match(each.text) and (
+            each.text[0].islower() or each.heard.entry.role == "user"
+        )
+        follows = bool(_LEANS_BACK.match(each.text)) or (
+            fragment and _same_breath(odds[place - 1], odds[place], each, before)
+        )
+        if (
+            before
+            and not before.question
+            and not gap.strip(" .!\n")
+            and follows
+            and each.span.end - found[groups[-1][0]].span.start < 300
+        ):
             groups[-1].append(place)
         else:
             groups.append([place])
@@ -51,7 +68,10 @@ def _joined(found: list[Candidate], rows: list[Any], odds: list[float]) -> Itera
             while odds[group[-1]] < 0.15 and group[-1] != best:
                 group.pop()
             first, last = found[group[0]], found[group[-1]]
-            yield replace(first, span=statements.span(first.heard.entry.text, first.span.start, last.span.end)), rows[best]
+            yield (
+                replace(first, span=statements.span(first.heard.entry.text, first.span.start, last.span.end)),
+                rows[best],
+            )
 
 
 def _same_breath(odds_before: float, odds: float, each: Candidate, before: Candidate | None) -> bool:
@@ -67,14 +87,18 @@ def propose(candidate: Candidate, vector: Any, draft: Draft) -> Proposal:
         evidence += [Evidence(candidate.heard.agent, each) for each in (candidate.question, candidate.choice) if each]
     elif parent := _parent(candidate):
         text, evidence = f"{parent.rstrip('.:')}: {text}", [*evidence, Evidence(entry, parent)]
-    elif (who := _WHO_FOR.search(entry.text[max(candidate.span.start - 40, 0) : candidate.span.start])) and re.match(r"[A-Z]\w+,|(?i:s?he)\b", text):
+    elif (who := _WHO_FOR.search(entry.text[max(candidate.span.start - 40, 0) : candidate.span.start])) and re.match(
+        r"[A-Z]\w+,|(?i:s?he)\b", text
+    ):
         text = who[0] + text  # "a book for my daughter? She is five"
         evidence = [Evidence(entry, text)]
     elif (pronoun := _PRONOUN.match(text)) and (meant := _person_just_named(candidate, draft)):
         text = meant.quote + ("'s" if pronoun[2] else "") + text[pronoun.end() :]
         evidence.append(meant)
     category, tags, on = labels.label(text, gate.kind(candidate, vector), entry.day)
-    meant = _person_just_named(candidate, draft) if re.search(r"\b(?:her|his|him|she|he)\b", candidate.question) else None
+    meant = (
+        _person_just_named(candidate, draft) if re.search(r"\b(?:her|his|him|she|he)\b", candidate.question) else None
+    )
     page = draft.names.called(meant.quote) if meant else None
     if candidate.question and category != "event":
         category, tags = "fact", tuple(tag for tag in tags if tag != "profile")
@@ -92,7 +116,10 @@ def _parent(candidate: Candidate) -> str:
 def _person_just_named(candidate: Candidate, draft: Draft) -> Evidence | None:
     """The one person in this message so far, or else in the owner's last. With two, guessing could invent."""
     heard = candidate.heard
-    for entry, text in ((heard.entry, heard.entry.text[: candidate.span.start]), (heard.earlier, heard.earlier.text if heard.earlier else "")):
+    for entry, text in (
+        (heard.entry, heard.entry.text[: candidate.span.start]),
+        (heard.earlier, heard.earlier.text if heard.earlier else ""),
+    ):
         people = {topic.slug: phrase for phrase, topic in draft.names.mentioned(text[-400:]) if topic.kind == "person"}
         others = len(lexicon.RELATIVE.findall(text[-400:])) > len(people)
         if entry and (people or others):
@@ -112,7 +139,8 @@ def neighbours(text: str, draft: Draft, meaning: Meaning) -> list[tuple[Fact, fl
     else:
         scores = (vectors[1:] @ vectors[0]).tolist()
     order = sorted(range(len(found)), key=lambda place: -scores[place])
-    rivals = [scores[place] for place in order if found[place].category != "event"][:2] + [0.0, 0.0]
+    rivals = [scores[place] for place in order if found[place].category != "event"][:2]
+    rivals += [0.0, 0.0]
     return [
         (found[place], None if vectors is None else scores[place], scores[place] - rivals[scores[place] >= rivals[0]])
         for rank, place in enumerate(order)
@@ -156,6 +184,10 @@ def inheriting(proposal: Proposal, replaced: tuple[Fact, ...]) -> Proposal:
 def _named(text: str, draft: Draft) -> str:
     """With "my wife" and "my wife Mila" both as "Mila", so that statements about her compare."""
     for phrase, topic in draft.names.mentioned(text):
-        if phrase.lower().startswith(("my ", "our ")) and not re.search(rf"{re.escape(phrase)}(?:'s name| is [A-Z]|,? (?!{re.escape(topic.name)})[A-Z]| is (?:called|now))", text):
-            text = re.sub(rf"{re.escape(phrase)}(?:,? {re.escape(topic.name)})?", topic.name.replace("\\", ""), text, count=1)
+        if phrase.lower().startswith(("my ", "our ")) and not re.search(
+            rf"{re.escape(phrase)}(?:'s name| is [A-Z]|,? (?!{re.escape(topic.name)})[A-Z]| is (?:called|now))", text
+        ):
+            text = re.sub(
+                rf"{re.escape(phrase)}(?:,? {re.escape(topic.name)})?", topic.name.replace("\\", ""), text, count=1
+            )
     return text

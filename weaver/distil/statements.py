@@ -29,26 +29,34 @@ _PASTED = [
         r"\"(?:[^\"\s]{1,80}\s+){3,400}[^\"\s]{1,80}\"|“(?:[^“”\s]{1,80}\s+){3,400}[^“”\s]{1,80}”",
         r"(?<!\w)'(?=[A-Z])(?:\S{1,80} ){4,100}?\S{1,80}?[.!?]?'(?!\w)",
         # What programs write into logs: metadata, heartbeats, and the lines of Weaver's own prompt.
-        r"(?im)^.{0,80}\(untrusted[^)\n]{0,40}\):?.*|^\W{0,6}(?:session[ _]?(?:key|id)|(?:message|sender|chat)[ _]id|source)\W{0,3}:.*",
+        r"(?im)^.{0,80}\(untrusted[^)\n]{0,40}\):?.*|^\W{0,6}(?:session[ _]?(?:key|id)|(?:message|sender"
+        r"|chat)[ _]id|source)\W{0,3}:.*",
         r"(?m)^.{0,400}\b(?:HEARTBEAT_OK|NO_REPLY|HEARTBEAT\.md)\b.*",
-        r"(?m)^(?:- )?(?:\d\d:\d\d )?(?:user|agent|note|web \(unverified\)): .*|^.{0,600}\((?:said )?\d{4}-\d\d-\d\d(?:, about [\d-]{10})?\)$",
+        r"(?m)^(?:- )?(?:\d\d:\d\d )?(?:user|agent|note|web \(unverified\)): .*"
+        r"|^.{0,600}\((?:said )?\d{4}-\d\d-\d\d(?:, about [\d-]{10})?\)$",
         r"(?m)^(?:Today is \w+, \d{4}-|Left out\b|[\d,]+ more facts? (?:is|are) on |#{1,6} |(?:[-*] )?\[[ xX]\] ).*",
     )
 ]
 _PLAY = re.compile(
-    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|(?:let'?s|lets) (?:practi[sc]e|play|rehearse|imagine)|you be (?:the|a|my)"
+    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|(?:let'?s|lets) (?:practi[sc]e|play|rehearse|imagine)"
+    r"|you be (?:the|a|my)"
     r"|act as|you(?:'re| are) (?:a|an|the|my) \w+(?: \w+)? and i|mock interview|play (?:the|a) (?:part|role))\b"
 )
 _END_OF_PLAY = re.compile(r"(?i)\b(?:stop|enough|out of character|end scene|for real|seriously|unrelated|anyway)\b")
 _ABBREVIATION = r"(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)(?<!\bProf)(?<!\bvs)(?<!\bno)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z])(?<![ap]\.m)"
-_SENTENCE_END = re.compile(rf"(?:{_ABBREVIATION}\.|[!?…])[.!?…]{{0,9}}[\"”')]?(?=\s|$)|[。！？]+|(?=\0)|\n(?![ \t]*[a-z])")
+_SENTENCE_END = re.compile(
+    rf"(?:{_ABBREVIATION}\.|[!?…])[.!?…]{{0,9}}[\"”')]?(?=\s|$)|[。！？]+|(?=\0)|\n(?![ \t]*[a-z])"
+)
 _QUESTION = re.compile(
-    rf"(?i)(?:(?:quick|but|so|and|just|now|also|please) )*(?:(?!when (?:i|we|you|my)\b|(?:who|which) (?:is|has)\b.*[^?]$){any_of(lexicon.ASKING)}\b"
-    rf"|{any_of(lexicon.AUXILIARIES)} (?:i|you|u|we|it|that|this|there|they|he|she|these|those|my)\b|(?:is|are|does|can|should) (?:an?|the)\b"
+    r"(?i)(?:(?:quick|but|so|and|just|now|also|please) )*(?:(?!when (?:i|we|you|my)\b|(?:who|which) (?:is"
+    rf"|has)\b.*[^?]$){any_of(lexicon.ASKING)}\b"
+    rf"|{any_of(lexicon.AUXILIARIES)} (?:i|you|u|we|it|that|this|there|they|he|she|these|those|my)\b|(?:is|are"
+    r"|does|can|should) (?:an?|the)\b"
     r"|any (?:ideas?|tips|advice|thoughts|suggestions|recs)\b|thoughts\W*$)"
 )
 _REQUEST = re.compile(
-    rf"(?i)(?:(?:please|just|now|can you|could you|and|so) )*(?:{any_of(lexicon.COMMANDS)}\b(?! (?:is|are|was|has|club|day|of)\b|['’:-])"
+    rf"(?i)(?:(?:please|just|now|can you|could you|and|so) )*(?:{any_of(lexicon.COMMANDS)}\b(?! (?:is|are|was"
+    r"|has|club|day|of)\b|['’:-])"
     r"|(?:i |we )?(?:need|want|looking for|would like|'d like) (?:an?|some|help|ideas|questions|tips|advice|you to)\b)"
 )
 _FILLER = re.compile(
@@ -57,9 +65,16 @@ _FILLER = re.compile(
     r"|(?:please )?(?:remember|note|make a note|keep in mind|don'?t forget)(?: that |[:,] ?| (?=(?:i|my|our|we)\b))))+"
 )
 _TRAILING_FILLER = re.compile(r"(?i)(?:,? (?:btw|by the way|lol|haha|fyi|thanks|thank you))+[.!]*$")
-_CLAUSE = re.compile(r"[,;:] +| [-–—] | (?=(?:so|and|but) (?:what|how|can you|could you|should i|is (?:it|that)|give me|tell me)\b)")
-_SECOND_STATEMENT = re.compile(r"(?i),? and (?=(?:i|i'm|my|our) (?:am|live|work|have|drive|prefer|hate|love|\w+ (?:is|are|lives|works))\b|i'm )")
-_INTRODUCTION = re.compile(rf"(?i:\b(?:my|our) {any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}),? (?:Dr\.? |Mrs?\.? |Ms\.? )?(?!I\b)[A-Z][^?]*")
+_CLAUSE = re.compile(
+    r"[,;:] +| [-–—] | (?=(?:so|and|but) (?:what|how|can you|could you|should i|is (?:it|that)|give me|tell me)\b)"
+)
+_SECOND_STATEMENT = re.compile(
+    r"(?i),? and (?=(?:i|i'm|my|our) (?:am|live|work|have|drive|prefer|hate|love|\w+ (?:is|are|lives|works))\b|i'm )"
+)
+_INTRODUCTION = re.compile(
+    rf"(?i:\b(?:my|our) {any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}),? (?:Dr\.? "
+    r"|Mrs?\.? |Ms\.? )?(?!I\b)[A-Z][^?]*"
+)
 _ENGLISH = frozenset("the is and to of i my it for with that was on at have has are we you".split())
 
 
@@ -95,7 +110,9 @@ def is_foreign(text: str) -> bool:
         if sum(character > "\u024f" for character in letters) * 3 > len(letters):
             return True
     plain = text.lower().replace("'", " ").split()
-    return sum(word in lexicon.FOREIGN for word in plain) > max(sum(word in _ENGLISH for word in found), len(plain) // 8)
+    return sum(word in lexicon.FOREIGN for word in plain) > max(
+        sum(word in _ENGLISH for word in found), len(plain) // 8
+    )
 
 
 def length_of(text: str) -> int:
@@ -125,7 +142,9 @@ def sentences(text: str) -> Iterator[Span]:
 
 def is_question(sentence: str) -> bool:
     filler = _FILLER.match(sentence)
-    return sentence.rstrip("\"”')").endswith(("?", "？")) or bool(_QUESTION.match(sentence, filler.end() if filler else 0))
+    return sentence.rstrip("\"”')").endswith(("?", "？")) or bool(
+        _QUESTION.match(sentence, filler.end() if filler else 0)
+    )
 
 
 def is_request(sentence: str) -> bool:

@@ -21,7 +21,8 @@ _TIES = [
     for each in (
         rf"\b{_WHOSE}{_TIE}(?:['’]s name is| is called| is named| is now| is| called| named|[,:?])? {_NAME}",
         rf"\b{_NAME}(?: is|,) {_WHOSE}{_TIE}\b(?!['’]s)",
-        rf"(?P<whose>)(?:^|(?i:\bhave an? |\badopted an? |\bgot an? )(?:[a-z-]+ )??){_TIE}(?: called| named|,)? {_NAME}",
+        rf"(?P<whose>)(?:^|(?i:\bhave an? |\badopted an? |\bgot an? )(?:[a-z-]+ )??){_TIE}(?: called| named"
+        rf"|,)? {_NAME}",
     )
 ]
 _PEOPLE = [
@@ -33,9 +34,15 @@ _PEOPLE = [
         rf"\b{_NAME}(?:['’]s (?:birthday|school|wife|husband|mum|mom|dad)|, (?:she|he|who))\b",
     )
 ]
-_PART = r"(?:[Tt]he |[Mm]y |[Oo]ur )?(?P<{}>[\w][\w.-]*\w(?: [A-Z]\w+)?(?: (?:server|service|app|project|database|cluster|team|site|api))?)"
+_PART = (
+    r"(?:[Tt]he |[Mm]y |[Oo]ur )?(?P<{}>[\w][\w.-]*\w(?: [A-Z]\w+)?(?: (?:server|service|app|project|database"
+    r"|cluster|team|site|api))?)"
+)
 _LINKS = {
-    kind: re.compile(rf"(?:^|(?<=[,;:] )|(?<=\bthe )|(?<=\bmy )|(?<=\bour )){_PART.format('subject')} {verbs} {_PART.format('object')}")
+    kind: re.compile(
+        r"(?:^|(?<=[,;:] )|(?<=\bthe )|(?<=\bmy )"
+        rf"|(?<=\bour )){_PART.format('subject')} {verbs} {_PART.format('object')}"
+    )
     for kind, verbs in (
         ("depends_on", "(?:depends on|relies on|is backed by|requires|runs on(?! port)|is hosted on)"),
         ("part_of", "(?:is part of|belongs to|is a part of)"),
@@ -43,8 +50,14 @@ _LINKS = {
     )
 }
 _SERVICE = re.compile(rf"^{_PART.format('name')} (?:now |also )?(?:runs|listens|is|lives) (?:now )?on port\b")
-_UNNAMED = re.compile(rf"(?i)^(?:my |our )?(?P<tie>{any_of('mother father mom mum dad wife husband partner grandmother grandfather grandma grandpa')})\b(?![ -]in[ -]law)")
-_OWNED = re.compile(rf"(?:\b(?:[Tt]he|[Mm]y|[Oo]ur) (?P<thing>{_WORD})(?! \w*[A-Z])(?= (?:is|has|was|needs|today|this|again)\b|[,.]|$))|\b(?P<person>{_WORD})['’]s\b")
+_UNNAMED = re.compile(
+    r"(?i)^(?:my |our "
+    rf")?(?P<tie>{any_of('mother father mom mum dad wife husband partner grandmother grandfather grandma grandpa')})\b(?![ -]in[ -]law)"
+)
+_OWNED = re.compile(
+    rf"(?:\b(?:[Tt]he|[Mm]y|[Oo]ur) (?P<thing>{_WORD})(?! \w*[A-Z])(?= (?:is|has|was|needs|today|this|again)\b"
+    rf"|[,.]|$))|\b(?P<person>{_WORD})['’]s\b"
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,9 @@ def tie_of(written: str) -> str:
     return lexicon.SAME_RELATION.get(tie, tie).replace(" ", "_") + "_of"
 
 
-def about(text: str, names: Names, category: str, tags: tuple[str, ...], *, hints: Mapping[str, str] | None = None) -> About:
+def about(
+    text: str, names: Names, category: str, tags: tuple[str, ...], *, hints: Mapping[str, str] | None = None
+) -> About:
     """`hints` are names and their kinds, proposed by a model or found to recur."""
     named: dict[str, Topic] = {}
     relations: list[Relation] = []
@@ -107,13 +122,20 @@ def about(text: str, names: Names, category: str, tags: tuple[str, ...], *, hint
     subjects = [named[phrase] for phrase in ordered if named[phrase].kind != "subject"]
     page = subjects[0] if subjects and "profile" not in tags else _general_page(text, names, category, tags)
     links = {named[phrase].slug: phrase for phrase in sorted(ordered, key=lambda p: p in named[p].name)}
-    involved = [*named.values(), *([names.topic(OWNER, "Me", "person")] if any(r.object == OWNER for r in relations) else [])]
-    return About(page, {phrase: key for key, phrase in links.items()}, (page, *involved), tuple(dict.fromkeys(relations)))
+    involved = [
+        *named.values(),
+        *([names.topic(OWNER, "Me", "person")] if any(r.object == OWNER for r in relations) else []),
+    ]
+    return About(
+        page, {phrase: key for key, phrase in links.items()}, (page, *involved), tuple(dict.fromkeys(relations))
+    )
 
 
 def possible_names(text: str) -> dict[str, str]:
     """Names that earn a page if they come up again, and their likely kinds."""
-    found = {(match["thing"] or match["person"]): "thing" if match["thing"] else "person" for match in _OWNED.finditer(text)}
+    found = {
+        (match["thing"] or match["person"]): "thing" if match["thing"] else "person" for match in _OWNED.finditer(text)
+    }
     if opening := re.match(rf"({_WORD}) (?:is|has|was|had|got|did|does|will|[a-z]+ed)\b", text):
         found.setdefault(opening[1], "thing")
     return {name: kind for name, kind in found.items() if _name(name)}

@@ -8,14 +8,17 @@ from weaver.distil import lexicon, statements
 
 LONGEST_FACT = 400
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand million".split()
+_SPELLED = (
+    "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred "
+    "thousand million"
+).split()
 # Words that a rewrite may add to make a sentence of a fragment.
 _GLUE = frozenset(terms("user owner named called name prefer like want use now currently chose choose set will"))
 
 
 def locate(quote: str, message: str) -> str:
     """The owner's own words that the quote means, as the message spells them; empty if it has none such."""
-    pieces = [re.escape(piece) for piece in quote.strip(" \"“”.!").replace("’", "'").split()]
+    pieces = [re.escape(piece) for piece in quote.strip(' "“”.!').replace("’", "'").split()]
     if not pieces or len(quote) > 2 * LONGEST_FACT:
         return ""
     pattern = r"\s+".join(pieces).replace("'", "['’]")
@@ -25,7 +28,11 @@ def locate(quote: str, message: str) -> str:
 
 
 def _numbers(text: str) -> set[str]:
-    spelled = {str(_SPELLED.index(w)) if _SPELLED.index(w) <= 12 else w for w in re.findall(r"\w+", text.lower()) if w in _SPELLED[2:]}
+    spelled = {
+        str(_SPELLED.index(w)) if _SPELLED.index(w) <= 12 else w
+        for w in re.findall(r"\w+", text.lower())
+        if w in _SPELLED[2:]
+    }
     return {number.replace(",", "") for number in _NUMBER.findall(text)} | spelled
 
 
@@ -41,7 +48,9 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     known = set(terms(source))
     if _numbers(fact) - _numbers(f"{question} {quote}"):
         return "a number that the source lacks"
-    names = [word for word in re.findall(r"[^\W\d_]+", fact) if word[0].isupper() and fold(word) not in lexicon.NOT_NAMES]
+    names = [
+        word for word in re.findall(r"[^\W\d_]+", fact) if word[0].isupper() and fold(word) not in lexicon.NOT_NAMES
+    ]
     if set(terms(" ".join(names))) - known - _GLUE:
         return "a name that the source lacks"
     said = [term for term in keywords(fact) if term not in _GLUE]
@@ -52,10 +61,16 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
         return "a negation added or lost"
     if re.search(r"(?i)\b(?:if|suppose|imagine|wish|hypothetically)\b", clause) and not lexicon.SUPPOSING.search(fact):
         return "only supposed"
-    if not question and statements.is_question(clause) and not statements.statements(clause, statements.span(clause, 0, len(clause))):
+    if (
+        not question
+        and statements.is_question(clause)
+        and not statements.statements(clause, statements.span(clause, 0, len(clause)))
+    ):
         return "a question"
     # "My sister lives in Rome" must not become "I live in Rome".
-    whose = re.match(rf"(?i)\W*(?:my|our) ({lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)})\b", clause)
+    whose = re.match(
+        rf"(?i)\W*(?:my|our) ({lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)})\b", clause
+    )
     if whose and not set(terms(whose[1])) & set(terms(fact)) and not any(fact.startswith(name) for name in names):
         return "about someone else"
     return ""

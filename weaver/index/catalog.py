@@ -16,7 +16,9 @@ from weaver.store.logs import Entry
 from weaver.store.pages import Topic
 from weaver.store.sources import Evidence
 
-ENTRY_COLUMNS = "u.id, u.day, u.time, u.role, u.conversation, coalesce(u.whole, u.text), p.path, u.line, u.speaker, u.heading"
+ENTRY_COLUMNS = (
+    "u.id, u.day, u.time, u.role, u.conversation, coalesce(u.whole, u.text), p.path, u.line, u.speaker, u.heading"
+)
 UNITS = f"units u JOIN files p ON p.id = u.row >> {ROW_BITS}"
 IN_FILE = f"u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -29,7 +31,10 @@ def entries(index: Index, where: str, *args: object) -> list[Entry]:
 
 def entries_on(index: Index, day: str) -> list[Entry]:
     """The private entries of one day, in the order written."""
-    sql = f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {IN_FILE} WHERE p.day = ? AND p.grp = '' AND u.part = 0"
+    sql = (
+        f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {IN_FILE} WHERE p.day = ? AND p.grp = '' "
+        "AND u.part = 0"
+    )
     return [Entry(*row) for row in index.db.execute(f"{sql} ORDER BY p.path, u.row", (day,))]
 
 
@@ -43,11 +48,15 @@ def unread_tokens(index: Index) -> set[str]:
 
 
 def read_only_by_rules(index: Index) -> list[Entry]:
-    return entries(index, "u.token != '' AND NOT EXISTS (SELECT 1 FROM reads WHERE token = u.token AND reader != 'rules')")
+    return entries(
+        index, "u.token != '' AND NOT EXISTS (SELECT 1 FROM reads WHERE token = u.token AND reader != 'rules')"
+    )
 
 
 def cited(index: Index, cite: Cite) -> list[Entry]:
-    return entries(index, "u.id = ? AND p.grp = '' ORDER BY u.day != ?", cite.entry, cite.day) or entries_on(index, cite.day)
+    return entries(index, "u.id = ? AND p.grp = '' ORDER BY u.day != ?", cite.entry, cite.day) or entries_on(
+        index, cite.day
+    )
 
 
 def evidence(index: Index, fact: Fact) -> list[Evidence]:
@@ -124,11 +133,14 @@ def current_count(index: Index) -> int:
 
 def topics(index: Index) -> dict[str, Topic]:
     sql = "SELECT slug, name, t.kind, aliases, path FROM topics t JOIN files ON id = file ORDER BY path DESC"
-    return {row[0]: Topic(*row[:3], tuple(json.loads(row[3])), row[4]) for row in index.db.execute(sql)}
+    return {row[0]: Topic(row[0], row[1], row[2], tuple(json.loads(row[3])), row[4]) for row in index.db.execute(sql)}
 
 
 def relations(index: Index) -> list[Relation]:
-    sql = "SELECT DISTINCT subject, kind, object FROM relations WHERE fact NOT IN (SELECT id FROM edits WHERE markup IS NULL)"
+    sql = (
+        "SELECT DISTINCT subject, kind, object FROM relations WHERE fact NOT IN (SELECT id FROM edits WHERE "
+        "markup IS NULL)"
+    )
     return [Relation(*row) for row in index.db.execute(sql)]
 
 

@@ -29,10 +29,21 @@ _TIME = frozenset(
     )
 )
 _MONEY = frozenset(map(stem, "pay spend buy cost bill invoice fee price euro dollar pound quid charge".split()))
-_DIET = frozenset(map(stem, "allergy intolerant vegetarian vegan coeliac celiac gluten lactose halal kosher diabetic react eat".split()))
+_DIET = frozenset(
+    map(
+        stem,
+        "allergy intolerant vegetarian vegan coeliac celiac gluten lactose halal kosher diabetic react eat".split(),
+    )
+)
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
 _NAME = re.compile(r"[a-z] [\"“']?[A-Z][a-z]")
-_WORD_TRAITS = ((_FIRST_PERSON, int(Trait.FIRST_PERSON)), (_SECOND_PERSON, int(Trait.SECOND_PERSON)), (_TIME, int(Trait.TIME)), (_MONEY, int(Trait.MONEY)), (_DIET, int(Trait.DIET)))
+_WORD_TRAITS = (
+    (_FIRST_PERSON, int(Trait.FIRST_PERSON)),
+    (_SECOND_PERSON, int(Trait.SECOND_PERSON)),
+    (_TIME, int(Trait.TIME)),
+    (_MONEY, int(Trait.MONEY)),
+    (_DIET, int(Trait.DIET)),
+)
 _ROLE_TRAITS = {"agent": int(Trait.AGENT), "web": int(Trait.WEB)}
 _ASKS, _ENDS_ASKING, _HAS_NUMBER, _HAS_NAME = map(int, (Trait.ASKS, Trait.ENDS_ASKING, Trait.NUMBER, Trait.NAME))
 
@@ -90,7 +101,10 @@ def _entry_unit(kind: str, entry: Entry) -> Unit:
 def _of_entries(kind: str, entries: Sequence[Entry], first: int = 0) -> Iterator[Piece]:
     place, last_of = first, dict[str, int]()
     for entry in entries:
-        key = fingerprint(f"{entry.id} {entry.line} {entry.time} {entry.role} {entry.conversation} {entry.speaker} {entry.heading} {entry.text}")
+        key = fingerprint(
+            f"{entry.id} {entry.line} {entry.time} {entry.role} {entry.conversation} {entry.speaker} "
+            f"{entry.heading} {entry.text}"
+        )
         makers: list[Callable[[], Unit]] = [partial(_entry_unit, kind, entry)]
         if len(entry.text) > LONGEST_WHOLE:
             safe = logs.masked(entry)  # before cutting, which could cut through a secret
@@ -111,7 +125,9 @@ def _paragraphs(path: str, lines: Sequence[str]) -> list[Entry]:
         if each.kind == "heading":
             heading = each.text[:100]
         else:
-            found.append(Entry(digest(path, each.text), day, "", "note", "", each.text, path, each.start + 1, "", heading))
+            found.append(
+                Entry(digest(path, each.text), day, "", "note", "", each.text, path, each.start + 1, "", heading)
+            )
     return found
 
 

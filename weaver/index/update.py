@@ -97,7 +97,9 @@ def _update_topic(db: sqlite3.Connection, file: int, path: str, document: files.
         db.executemany("INSERT INTO relations VALUES (?, ?, ?, ?, '')", links)
 
 
-def _update_units(db: sqlite3.Connection, file: int, pieces: Sequence[Piece], vocabulary: set[str], *, distilled: bool) -> bool:
+def _update_units(
+    db: sqlite3.Connection, file: int, pieces: Sequence[Piece], vocabulary: set[str], *, distilled: bool
+) -> bool:
     stored = db.execute("SELECT pack FROM packs WHERE file = ?", (file,)).fetchone()
     old = list(PACKED.iter_unpack(stored[0])) if stored else []
     base, packed, stale = file << ROW_BITS, [], []
@@ -114,7 +116,9 @@ def _update_units(db: sqlite3.Connection, file: int, pieces: Sequence[Piece], vo
         day, about = _ordinal(unit.entry.day), _ordinal(unit.fact.on) if unit.fact else 0
         speaker = speaker_key(unit.entry.speaker)
         length = min(len(found), 0xFFFF)
-        packed.append(PACKED.pack(key, fingerprint(unit.text), day, about, speaker, length, units.traits(unit, found), back))
+        packed.append(
+            PACKED.pack(key, fingerprint(unit.text), day, about, speaker, length, units.traits(unit, found), back)
+        )
     stale += [(base + place,) for place in range(len(pieces), len(old))]
     if stale:
         for table in ("units", "words", "fact_words", "pending", *_FACT_TABLES):
@@ -139,7 +143,22 @@ def _add_rows(rows: dict[str, list[tuple[object, ...]]], row: int, unit: Unit, d
     token = e.token if distilled and not unit.part else ""
     whole = e.text if unit.text != e.text and not unit.part else None
     rows["units"].append(
-        (row, unit.kind, unit.part, e.id, e.day, e.time, e.role, e.conversation, e.speaker, e.heading, e.line, unit.text, whole, token)
+        (
+            row,
+            unit.kind,
+            unit.part,
+            e.id,
+            e.day,
+            e.time,
+            e.role,
+            e.conversation,
+            e.speaker,
+            e.heading,
+            e.line,
+            unit.text,
+            whole,
+            token,
+        )
     )
     rows["words"].append((row, joined))
     if token:
@@ -148,7 +167,9 @@ def _add_rows(rows: dict[str, list[tuple[object, ...]]], row: int, unit: Unit, d
         rows["fact_words"].append((row, joined))
     if fact:
         key, section = digest(gist(unit.text)), block.section_of(fact)
-        rows["facts"].append((row, fact.id, unit.raw, fact.day, fact.on, fact.current, fact.category, section, key, fact.successor))
+        rows["facts"].append(
+            (row, fact.id, unit.raw, fact.day, fact.on, fact.current, fact.category, section, key, fact.successor)
+        )
         for cite in fact.cites:
             rows["cites"].append((row, cite.entry))
         for topic in fact.topics:

@@ -71,7 +71,9 @@ class Vectors:
         return self._query("PRAGMA data_version"), self._writes
 
     def _blobs(self, keys: Sequence[int]) -> dict[int, bytes]:
-        return dict(self._query("SELECT v.key, vector FROM json_each(?) JOIN vectors v ON v.key = value", json.dumps(keys)))
+        return dict(
+            self._query("SELECT v.key, vector FROM json_each(?) JOIN vectors v ON v.key = value", json.dumps(keys))
+        )
 
     def stored(self, keys: Sequence[int]) -> tuple[list[int], NDArray[np.int8]]:
         """The places in `keys` that have a vector, and those vectors as they are kept: a byte a dimension, unscaled."""

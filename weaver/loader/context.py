@@ -73,7 +73,9 @@ def build(home: Home, *, scope: Scope, budget: int | None = None, names: Sequenc
 def _opening(home: Home, scope: Scope) -> list[str]:
     now = home.now()
     lines = ["<weaver-context>", f"Today is {now:%A}, {now.date()} ({clock.zone_name(home.zone)}, UTC{now:%z})."]
-    return lines if scope.private else [*lines, "This is a group conversation. Your owner's private memory is not here."]
+    return (
+        lines if scope.private else [*lines, "This is a group conversation. Your owner's private memory is not here."]
+    )
 
 
 def _notice(parts: Sequence[Part], most: int) -> list[str]:
@@ -94,10 +96,14 @@ def _file(text: Curated, room: int) -> tuple[list[str], Part]:
     room -= shares.size(_wrap("file", attribute, [""]))
     wants = {"written": shares.size(text.written), "rendered": shares.size(text.rendered)}
     share = shares.fair_shares(wants, {"written": 1, "rendered": 1}, room)
-    rendered = list(text.rendered) if wants["rendered"] <= share["rendered"] else shares.head(text.rendered, share["rendered"])
+    rendered = (
+        list(text.rendered) if wants["rendered"] <= share["rendered"] else shares.head(text.rendered, share["rendered"])
+    )
     written = shares.ends(text.written, room - shares.size(rendered))
     lost = sum(wants.values()) - shares.size(written + rendered)
-    notes = [count(max(lost, 1), "character")] if (written, rendered) != (list(text.written), list(text.rendered)) else []
+    notes = (
+        [count(max(lost, 1), "character")] if (written, rendered) != (list(text.written), list(text.rendered)) else []
+    )
     notes += [f"{count(text.withheld, 'fact')} whose source words are gone"] if text.withheld else []
     lines = _wrap("file", attribute, written + [""] * bool(written and rendered) + rendered)
     return lines, Part(text.path, sum(wants.values()), shares.size(written + rendered), ", ".join(notes))
@@ -108,13 +114,17 @@ def _day(day: str, entries: Sequence[Entry], room: int) -> tuple[list[str], Part
     kept = recent.fit(entries, room - shares.size(_wrap("log", attribute, [""])))
     dropped = len(entries) - len(kept)
     cut = sum(not line.endswith(squeeze(entry.text)[-20:]) and line.endswith("…") for entry, line in kept)
-    notes = [count(dropped, "entry", "entries")] * bool(dropped) + [f"the end of {count(cut, 'entry', 'entries')}"] * bool(cut)
+    notes = [count(dropped, "entry", "entries")] * bool(dropped) + [
+        f"the end of {count(cut, 'entry', 'entries')}"
+    ] * bool(cut)
     lines = [line for _, line in kept]
     whole = sum(len(recent.line_for(entry, len(entry.text))) + 1 for entry in entries)
     return _wrap("log", attribute, lines), Part(f"log of {day}", whole, shares.size(lines), ", ".join(notes))
 
 
-def _fill(texts: dict[str, Curated], days: dict[str, list[Entry]], today: str, room: int) -> tuple[list[str], list[Part]]:
+def _fill(
+    texts: dict[str, Curated], days: dict[str, list[Entry]], today: str, room: int
+) -> tuple[list[str], list[Part]]:
     """Files, today and yesterday share the room. Earlier days get what they leave."""
     unlimited = 1 << 40
     recent_days = [day for day in days if (clock.days_between(day, today)) <= 1]
@@ -130,4 +140,6 @@ def _fill(texts: dict[str, Curated], days: dict[str, list[Entry]], today: str, r
         made[name] = _file(texts[name], spare) if name in texts else _day(name, days[name], spare)
         spare -= shares.size(made[name][0])
     order = [*texts, *sorted(days)]
-    return [line for name in order for line in made[name][0]], [made[name][1] for name in order if made[name][1].size or made[name][1].left_out]
+    return [line for name in order for line in made[name][0]], [
+        made[name][1] for name in order if made[name][1].size or made[name][1].left_out
+    ]

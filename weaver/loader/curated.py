@@ -59,7 +59,12 @@ def _written(name: str, lines: Sequence[str], shown: block.Block) -> list[str]:
 
 def _with_facts(home: Home, path: str, written: list[str], lines: Sequence[str], shown: block.Block) -> Curated:
     """The block is a view, and the pages and logs may have been edited since. So each line is checked."""
-    page, log, edits, today = cache(lambda path: _text(home, path)), cache(lambda path: _entries(home, path)), shown.edits(), home.today()
+    page, log, edits, today = (
+        cache(lambda path: _text(home, path)),
+        cache(lambda path: _entries(home, path)),
+        shown.edits(),
+        home.today(),
+    )
 
     def lookup(cite: Cite) -> Sequence[Entry]:
         if named := [entry for entry in log(cite.path) if entry.id == cite.entry]:

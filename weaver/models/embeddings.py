@@ -15,7 +15,6 @@ from weaver.base.notices import tell, warn
 from weaver.base.syntax import printable
 from weaver.workspace.home import Home
 
-
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -36,7 +35,6 @@ class Unavailable(WeaverError):
 class Embedder:
     name: str
     embed: "Callable[[Sequence[str]], Matrix]"  # rows of unit length
-
 
 
 def wanted(home: Home) -> bool:

@@ -30,7 +30,9 @@ class Linear:
 def fitted(name: str, *, meaning: bool) -> dict[str, Linear]:
     """A model's outputs by label, in the variant for words only or for words and meaning."""
     stored = json.loads(shipped(f"templates/weights/{name}.{'meaning' if meaning else 'words'}.json"))
-    return {label: Linear(each["bias"], each["weights"], _array(each.get("dimensions"))) for label, each in stored.items()}
+    return {
+        label: Linear(each["bias"], each["weights"], _array(each.get("dimensions"))) for label, each in stored.items()
+    }
 
 
 def _array(values: list[float] | None) -> Any:

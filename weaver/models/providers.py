@@ -20,7 +20,9 @@ class Provider:
 PRESETS = {
     "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "gpt-4.1-mini", "max_completion_tokens"),
     "anthropic": Provider("https://api.anthropic.com/v1/", "ANTHROPIC_API_KEY", "claude-haiku-4-5"),
-    "nebius": Provider("https://api.tokenfactory.nebius.com/v1/", "NEBIUS_API_KEY", "nvidia/nemotron-3-super-120b-a12b"),
+    "nebius": Provider(
+        "https://api.tokenfactory.nebius.com/v1/", "NEBIUS_API_KEY", "nvidia/nemotron-3-super-120b-a12b"
+    ),
     "openrouter": Provider(
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",

@@ -79,10 +79,16 @@ class Recall:
         vectors = self.meaning.of([asked.text], keep=False) if near else None
         allowed = None
         if dates != Dates():
-            first, last = (date.fromisoformat(day).toordinal() for day in (dates.since or "0001-01-01", dates.last or "9999-12-31"))
+            first, last = (
+                date.fromisoformat(day).toordinal() for day in (dates.since or "0001-01-01", dates.last or "9999-12-31")
+            )
             allowed = (corpus.day >= first) & (corpus.day <= last)
         terms, breadth = signals.terms_of(corpus, asked), min(50 + budget // 50, 2_000)
-        return asked, terms, signals.measure(corpus, asked, terms, near, None if vectors is None else vectors[0], allowed, breadth)
+        return (
+            asked,
+            terms,
+            signals.measure(corpus, asked, terms, near, None if vectors is None else vectors[0], allowed, breadth),
+        )
 
     def rank(self, text: str, budget: int, dates: Dates) -> Ranking | None:
         asked, terms, found = self.measure(text, budget, dates)
@@ -111,8 +117,13 @@ class Recall:
         if not ranking:
             return [], frozenset()
         found, size = ranking.candidates.signals, len(ranking.order)
-        order = ranking.order[(_bearing(ranking) & ~found["agent"] & ~found["ends_asking"])[ranking.order]][: unasked.MOST_LEADS]
-        columns = [np.broadcast_to(found.get(name, 0.0), size)[order].tolist() for name in ("words_known", "cosine", "topic", "in_period")]
+        order = ranking.order[(_bearing(ranking) & ~found["agent"] & ~found["ends_asking"])[ranking.order]][
+            : unasked.MOST_LEADS
+        ]
+        columns = [
+            np.broadcast_to(found.get(name, 0.0), size)[order].tolist()
+            for name in ("words_known", "cosine", "topic", "in_period")
+        ]
         rows = self.corpus.rows(ranking.candidates.places[order])
         leads = [unasked.Lead(*values) for values in zip(rows, ranking.scores[order].tolist(), *columns, strict=True)]
         return leads, frozenset(ranking.terms.names)
@@ -122,7 +133,9 @@ class Recall:
         leads, wanted = self.leads(text, dates) if unasked.worth_a_look(text) else ([], frozenset())
         vectors = self.meaning.familiar([redact(text[: question.LONGEST])], keep=False) if leads else None
         vector = None if vectors is None else vectors[0]
-        return unasked.offer(self.index, text, leads, wanted, vector, scope=self.corpus.scope, budget=budget, dates=dates, known=known)
+        return unasked.offer(
+            self.index, text, leads, wanted, vector, scope=self.corpus.scope, budget=budget, dates=dates, known=known
+        )
 
 
 def _bearing(ranking: Ranking) -> Any:

@@ -101,4 +101,8 @@ class Corpus:
     def topics_of(self, place: int) -> list[str]:
         """The people and things that the fact at a place is about."""
         found = self.index.db.execute("SELECT topic FROM mentions WHERE row = ?", self.rows(np.array([place])))
-        return [key for (key,) in found if key != "me" and key in self.names.topics and self.names.topics[key].kind != "subject"]
+        return [
+            key
+            for (key,) in found
+            if key != "me" and key in self.names.topics and self.names.topics[key].kind != "subject"
+        ]

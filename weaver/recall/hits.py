@@ -16,7 +16,10 @@ from weaver.store.logs import Entry
 from weaver.store.sources import Evidence
 
 SMALLEST_BUDGET = 50
-_UNIT = f"SELECT u.kind, {catalog.ENTRY_COLUMNS.replace('coalesce(u.whole, u.text)', 'u.text')}, u.id IN (SELECT entry FROM cites) FROM {catalog.UNITS} WHERE u.row = ?"
+_UNIT = (
+    f"SELECT u.kind, {catalog.ENTRY_COLUMNS.replace('coalesce(u.whole, u.text)', 'u.text')}, u.id IN (SELECT "
+    f"entry FROM cites) FROM {catalog.UNITS} WHERE u.row = ?"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,9 @@ def _day(given: str | date | None, today: date, end: int) -> str:
     return str((found[0].first, found[0].last)[end])
 
 
-def from_rows(index: Index, rows: Iterable[int], wanted: frozenset[str], dates: Dates, *, successors: bool = True) -> Iterator[Item]:
+def from_rows(
+    index: Index, rows: Iterable[int], wanted: frozenset[str], dates: Dates, *, successors: bool = True
+) -> Iterator[Item]:
     """`wanted` are the terms asked for: where they lie outside a fact's quote, the quote widens to its entry."""
     seen: set[str] = set()
     for row in rows:
@@ -72,10 +77,9 @@ def from_rows(index: Index, rows: Iterable[int], wanted: frozenset[str], dates: 
             standing = _best_of(standing, entry, wanted, seen)
             if standing == [] and not _unsaid(found, entry, wanted):
                 continue
-        if kind != "fact" and not standing:
-            if (key := f"{entry.id} {entry.at} {entry.text}") not in seen:
-                seen.add(key)
-                yield items.of_entry(entry, kind)
+        if kind != "fact" and not standing and (key := f"{entry.id} {entry.at} {entry.text}") not in seen:
+            seen.add(key)
+            yield items.of_entry(entry, kind)
         for fact, proof in standing:
             for each in _with_successor(index, fact, proof, dates, successors):
                 if each.id not in seen:
@@ -87,7 +91,9 @@ def _unsaid(facts: Iterable[Fact], entry: Entry, wanted: frozenset[str]) -> bool
     return bool(wanted.intersection(terms(entry.text)).difference(*(terms(fact.text) for fact in facts)))
 
 
-def _best_of(standing: list[tuple[Fact, list[Evidence]]], entry: Entry, wanted: frozenset[str], seen: set[str]) -> list[tuple[Fact, list[Evidence]]]:
+def _best_of(
+    standing: list[tuple[Fact, list[Evidence]]], entry: Entry, wanted: frozenset[str], seen: set[str]
+) -> list[tuple[Fact, list[Evidence]]]:
     """Of the facts made of an entry, those that the question is after."""
     fresh = sorted((pair for pair in standing if pair[0].id not in seen), key=lambda pair: pair[0].struck)
     chosen = [pair for pair in fresh if not wanted.isdisjoint(terms(pair[0].text))] or fresh[:3]
@@ -106,7 +112,7 @@ def _with_successor(index: Index, fact: Fact, proof: list[Evidence], dates: Date
     for each in (latest, fact) if latest is not fact else (fact,):
         found = proof if each is fact else catalog.evidence(index, each)
         within = [e for e in found if dates.admits(e.entry.day)]
-        if sources.stands(each, found) and (within or not found and dates.admits(each.day)):
+        if sources.stands(each, found) and (within or (not found and dates.admits(each.day))):
             item = items.of_fact(_as_of(each, dates), within)
             yield item if len(within) == len(found) else replace(item, date=within[-1].entry.day)
 

@@ -94,7 +94,20 @@ def injected(hits: Sequence[Item]) -> str:
 def of_fact(fact: Fact, evidence: Sequence[Evidence]) -> Item:
     sources = tuple(Source(e.entry.path, e.entry.line, e.entry.at, e.entry.role, e.quote) for e in evidence)
     ended = (fact.until or None, fact.successor or None)
-    return Item(fact.id, "fact", fact.text, fact.category, fact.current, fact.day or None, fact.path, fact.line, sources, fact.tags, fact.by_agent, *ended)
+    return Item(
+        fact.id,
+        "fact",
+        fact.text,
+        fact.category,
+        fact.current,
+        fact.day or None,
+        fact.path,
+        fact.line,
+        sources,
+        fact.tags,
+        fact.by_agent,
+        *ended,
+    )
 
 
 def of_entry(entry: Entry, kind: str = "entry") -> Item:
@@ -109,4 +122,6 @@ def cut(item: Item, room: int) -> Item | None:
     if len(text) < min(20, len(item.text)):
         return None
     quote = text.removesuffix("…")
-    return replace(item, text=text, sources=tuple(replace(s, quote=quote) for s in item.sources[:1] if quote in s.quote))
+    return replace(
+        item, text=text, sources=tuple(replace(s, quote=quote) for s in item.sources[:1] if quote in s.quote)
+    )

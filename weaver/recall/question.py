@@ -20,7 +20,10 @@ KINDS = {
     "how_many": re.compile(r"\bhow (?:many|much|often|old)\b|\btotal\b"),
     "amount": re.compile(r"\bhow much\b|\b(?:total|spen[dt]\w*|costs?|paid|pay\w*|add up|price)\b"),
     "who_or_where": re.compile(r"\b(?:who|where|whose|which|name[ds]?|called)\b"),
-    "food": re.compile(r"\b(?:recipes?|menu|meals?|dinner|lunch|breakfast|brunch|snacks?|cook\w*|bak\w+|food|eat|dessert|restaurant|picnic|cake|cater\w+)\b"),
+    "food": re.compile(
+        r"\b(?:recipes?|menu|meals?|dinner|lunch|breakfast|brunch|snacks?|cook\w*|bak\w+|food|eat|dessert"
+        r"|restaurant|picnic|cake|cater\w+)\b"
+    ),
     "mine": re.compile(r"\b(?:i|i'm|my|we|our|us)\b"),
     "yours": re.compile(r"\b(?:you (?:said|told|suggest\w+|recommend\w+|gave|wrote)|did you)\b"),
     "earlier": re.compile(r"\b(?:used to|before|previous\w*|formerly|old|originally|at first)\b"),
@@ -44,13 +47,17 @@ def parse(text: str, today: date, names: Names, known_speakers: set[int]) -> Que
     text = squeeze(printable(text[:LONGEST]))
     period = dates.asked_about(text, today)
     rest = f"{text[: period.start]} {text[period.end :]}" if period else text
-    found = {term: word for word in words(rest) for term in (terms(word, query=True) if is_unspaced(word) else [stem(word)])}
+    found = {
+        term: word for word in words(rest) for term in (terms(word, query=True) if is_unspaced(word) else [stem(word)])
+    }
     speakers = {term: key for term in found if (key := zlib.crc32(term.encode())) in known_speakers}
     content = {term: word for term, word in found.items() if term not in STOP_TERMS and term not in speakers}
     if not content and not period and not speakers:
         content = found
     if speakers:  # every line of a dialogue starts with a name, which would drown what the question is about
-        text = squeeze(re.sub(r"\w+(?:['’]s)?", lambda word: "" if "".join(terms(word[0])[:1]) in speakers else word[0], text))
+        text = squeeze(
+            re.sub(r"\w+(?:['’]s)?", lambda word: "" if "".join(terms(word[0])[:1]) in speakers else word[0], text)
+        )
     topics = {topic.slug: topic for _, topic in names.mentioned(rest, loosely=True)}
     ends = [(each.subject, each.object) for each in names.relations] if topics else []
     linked = {b for pair in ends for a, b in (pair, pair[::-1]) if a in topics and b not in topics and b != OWNER}

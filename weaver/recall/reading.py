@@ -65,7 +65,10 @@ def _standing(index: Index, found: list[Fact]) -> list[Item]:
     proven = [(fact, catalog.evidence(index, fact)) for fact in found]
     kept = [items.of_fact(fact, proof) for fact, proof in proven if sources.stands(fact, proof)]
     if len(kept) < len(found):
-        warn(f"Withheld: {count(len(found) - len(kept), 'fact')} whose source words are gone. `weaver doctor` lists them.")
+        warn(
+            f"Withheld: {count(len(found) - len(kept), 'fact')} whose source words are gone. `weaver doctor` "
+            "lists them."
+        )
     return kept
 
 
@@ -85,7 +88,18 @@ def why(index: Index, fact_id: str) -> Why:
         chain += [each for each in older if each not in chain]
     successor = catalog.fact(index, fact.successor) if fact.successor else None
     earlier = tuple(item_of(index, each) for each in chain[1:])
-    return Why(item_of(index, fact), earlier, successor and item_of(index, successor), not catalog.standing(index, [fact]))
+    return Why(
+        item_of(index, fact),
+        earlier,
+        item_of(index, successor) if successor else None,
+        not catalog.standing(index, [fact]),
+    )
+
+
+def proposed(index: Index, fact: Fact, replaces: list[str]) -> Why:
+    """The same for a fact that waits for review."""
+    old = tuple(item_of(index, each) for each in catalog.facts_by_id(index, replaces) if each.current)
+    return Why(item_of(index, fact), old, None, not catalog.standing(index, [fact]))
 
 
 def around(index: Index, target: str, *, scope: Scope, count: int) -> list[Item]:
@@ -99,26 +113,54 @@ def around(index: Index, target: str, *, scope: Scope, count: int) -> list[Item]
         path, line = proof[0].entry.path, str(proof[0].entry.line)
     sql = f"SELECT p.id, p.path, u.line FROM {catalog.UNITS} WHERE u.id = ?2 AND {seen}"
     found = None if proof else index.db.execute(sql, (scope.group, target)).fetchone()
-    found = found or index.db.execute(f"SELECT id, path, ?3 FROM files p WHERE path = ?2 AND {seen}", (scope.group, path, int(line or 0))).fetchone()
+    found = (
+        found
+        or index.db.execute(
+            f"SELECT id, path, ?3 FROM files p WHERE path = ?2 AND {seen}", (scope.group, path, int(line or 0))
+        ).fetchone()
+    )
     if not found:
         raise WeaverError(f"Nothing has the id or path {redact(target)!r}. `weaver ask` and `weaver search` show both.")
-    sql = f"SELECT u.kind, {catalog.ENTRY_COLUMNS} FROM {catalog.UNITS} WHERE u.row BETWEEN ? AND ? AND u.part = 0 ORDER BY u.line"
-    units = [(row[0], Entry(*row[1:])) for row in index.db.execute(sql, (found[0] << ROW_BITS, (found[0] + 1 << ROW_BITS) - 1))]
+    sql = (
+        f"SELECT u.kind, {catalog.ENTRY_COLUMNS} FROM {catalog.UNITS} WHERE u.row BETWEEN ? AND ? AND u.part = "
+        "0 ORDER BY u.line"
+    )
+    units = [
+        (row[0], Entry(*row[1:]))
+        for row in index.db.execute(sql, (found[0] << ROW_BITS, (found[0] + 1 << ROW_BITS) - 1))
+    ]
     middle = max((place for place, (_, entry) in enumerate(units) if entry.line <= found[2]), default=0)
     near = units[max(middle - count, 0) : middle + count + 1] if found[2] else units
-    listed = [each for kind, entry in near for each in (_standing(index, catalog.facts_by_id(index, [entry.id])) if kind == "fact" else [items.of_entry(entry, kind)])]
+    listed = [
+        each
+        for kind, entry in near
+        for each in (
+            _standing(index, catalog.facts_by_id(index, [entry.id]))
+            if kind == "fact"
+            else [items.of_entry(entry, kind)]
+        )
+    ]
     return ([item_of(index, fact)] if fact and proof else []) + listed
 
 
 def _page(topic: Topic, names: Names, facts: int) -> Page:
     ties = [alias_of(relation) for relation in names.relations if relation.subject == topic.slug]
-    return Page(topic.slug, topic.name, topic.kind, tuple(dict.fromkeys(filter(None, [*topic.aliases, *ties]))), topic.page, facts)
+    return Page(
+        topic.slug,
+        topic.name,
+        topic.kind,
+        tuple(dict.fromkeys(filter(None, [*topic.aliases, *ties]))),
+        topic.page,
+        facts,
+    )
 
 
 def topics(index: Index) -> list[Page]:
     sql = "SELECT topic, count(*) FROM mentions m JOIN facts f ON f.row = m.row WHERE f.current GROUP BY topic"
     counts, names = dict(index.db.execute(sql)), names_in(index)
-    return sorted((_page(t, names, counts.get(t.slug, 0)) for t in names.topics.values()), key=lambda p: (-p.facts, p.slug))
+    return sorted(
+        (_page(t, names, counts.get(t.slug, 0)) for t in names.topics.values()), key=lambda p: (-p.facts, p.slug)
+    )
 
 
 def links(index: Index) -> list[Link]:

@@ -33,7 +33,9 @@ class Filters:
             raise WeaverError(f"Unknown role {self.role!r}. Use one of: {', '.join(ROLES)}.")
 
     def admits(self, item: Item) -> bool:
-        tagged = {fold(tag) for tag in item.tags} | {w.rstrip(".,;:!?)")[1:] for w in fold(item.text).split() if w[0] == "#"}
+        tagged = {fold(tag) for tag in item.tags} | {
+            w.rstrip(".,;:!?)")[1:] for w in fold(item.text).split() if w[0] == "#"
+        }
         return (
             self.category in (None, item.category)
             and tagged.issuperset(fold(tag).lstrip("#") for tag in self.tags)
@@ -60,12 +62,18 @@ def _tries(index: Index, text: str, scope: Scope, filters: Filters, most: int) -
     where, args = _where(scope, filters)
     phrases = [phrase for chunk in text.split()[:MOST_WORDS] for phrase in _phrases(chunk)]
     if not phrases:  # punctuation or emoji alone
-        sql = f"SELECT u.row FROM {catalog.UNITS} WHERE instr(u.text, ?) AND {where} ORDER BY u.day DESC, u.row DESC LIMIT ?"
+        sql = (
+            f"SELECT u.row FROM {catalog.UNITS} WHERE instr(u.text, ?) AND {where} ORDER BY u.day DESC, u.row "
+            "DESC LIMIT ?"
+        )
         yield [row for (row,) in index.db.execute(sql, (text, *args, most))]
         return
 
     def matching(query: str) -> list[int]:
-        sql = f"SELECT u.row, u.text FROM words CROSS JOIN {catalog.UNITS} WHERE terms MATCH ? AND u.row = words.rowid AND {where} ORDER BY rank, u.day DESC LIMIT ?"
+        sql = (
+            f"SELECT u.row, u.text FROM words CROSS JOIN {catalog.UNITS} WHERE terms MATCH ? AND u.row = "
+            f"words.rowid AND {where} ORDER BY rank, u.day DESC LIMIT ?"
+        )
         found = index.db.execute(sql, (query, *args, most)).fetchall()
         # The index drops punctuation, so what has it exactly as typed comes first: "50%" before "50".
         literal = [fold(text), *fold(text).split()[:MOST_WORDS]]
@@ -74,7 +82,9 @@ def _tries(index: Index, text: str, scope: Scope, filters: Filters, most: int) -
     yield matching(" AND ".join(map(_quoted, phrases)))
     mended = [_mended(index, phrase) for phrase in phrases]
     yield matching(" AND ".join(mended))
-    telling = [each for each, phrase in zip(mended, phrases, strict=True) if not STOP_TERMS.issuperset(map(stem, phrase))]
+    telling = [
+        each for each, phrase in zip(mended, phrases, strict=True) if not STOP_TERMS.issuperset(map(stem, phrase))
+    ]
     if len(phrases) > 1 and telling:
         yield matching(" OR ".join(telling))
 
@@ -82,7 +92,8 @@ def _tries(index: Index, text: str, scope: Scope, filters: Filters, most: int) -
 def _phrases(chunk: str) -> Iterator[list[str]]:
     """ "TP-1234" is one phrase of two words. A run of an unspaced script is a phrase of its own."""
     for unspaced, group in groupby(words(chunk), is_unspaced):
-        yield from ([word] for word in group) if unspaced else [list(group)]
+        run = list(group)
+        yield from [[word] for word in run] if unspaced else [run]
 
 
 def _quoted(phrase: Sequence[str]) -> str:
@@ -108,7 +119,13 @@ def _where(scope: Scope, filters: Filters) -> tuple[str, list[str]]:
         ("(u.role = ? OR u.kind = 'fact')", filters.role),
         ("u.day >= ?", dates.since),
         ("u.day != '' AND u.day <= ?", dates.until),
-        *(("(u.row IN (SELECT row FROM facts WHERE instr(lower(raw), ?)) OR instr(u.text, '#'))", "#" + tag.lstrip("#").lower() if tag.isascii() else "#") for tag in filters.tags),
+        *(
+            (
+                "(u.row IN (SELECT row FROM facts WHERE instr(lower(raw), ?)) OR instr(u.text, '#'))",
+                "#" + tag.lstrip("#").lower() if tag.isascii() else "#",
+            )
+            for tag in filters.tags
+        ),
     ]
     given = [(test, value) for test, value in tests if value]
     return " AND ".join(test for test, _ in given) or "1", [value for _, value in given]

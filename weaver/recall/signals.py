@@ -69,7 +69,15 @@ class Candidates:
         return table.T
 
 
-def measure(corpus: Corpus, question: Question, terms: Terms, near: Nearness | None, vector: Matrix | None, allowed: Mask | None, breadth: int) -> Candidates:
+def measure(
+    corpus: Corpus,
+    question: Question,
+    terms: Terms,
+    near: Nearness | None,
+    vector: Matrix | None,
+    allowed: Mask | None,
+    breadth: int,
+) -> Candidates:
     held, share = np.zeros(corpus.size, np.uint32), np.zeros(corpus.size, np.float32)
     for bit, (places, weight) in enumerate(zip(terms.postings, terms.weights, strict=True)):
         held[places] |= np.uint32(1 << bit)
@@ -112,7 +120,9 @@ def _days(question: Question) -> tuple[int, int]:
     return max(question.period.first.toordinal(), 1), question.period.last.toordinal()
 
 
-def _by_words(corpus: Corpus, question: Question, terms: Terms, share: Matrix, allowed: Mask | None, breadth: int) -> Places:
+def _by_words(
+    corpus: Corpus, question: Question, terms: Terms, share: Matrix, allowed: Mask | None, breadth: int
+) -> Places:
     """Best first, by a rough score."""
     # Past a few thousand matches, what holds only the commonest words cannot make the cut.
     lists, total = [_NOWHERE], 0
@@ -122,14 +132,22 @@ def _by_words(corpus: Corpus, question: Question, terms: Terms, share: Matrix, a
             total += len(places)
     if question.period:
         first, last = _days(question)
-        lists.append(np.flatnonzero(((corpus.day >= first) & (corpus.day <= last + 7)) | ((corpus.on >= first) & (corpus.on <= last))))
+        lists.append(
+            np.flatnonzero(
+                ((corpus.day >= first) & (corpus.day <= last + 7)) | ((corpus.on >= first) & (corpus.on <= last))
+            )
+        )
     if not total and question.speakers:
         lists.append(np.flatnonzero(corpus.speaker == question.speakers[0])[-breadth:])
     places = np.concatenate(lists)
     places = places if allowed is None else places[allowed[places]]
     day = corpus.day[places]
     rough = share[places] + 0.4 * (share[corpus.before[places]] + share[corpus.after[places]])
-    rough += 0.1 * corpus.is_fact[places] + 1e-6 * (day - corpus.last_day).clip(-9000) + 1e-4 * corpus.length[places].clip(0, 50)
+    rough += (
+        0.1 * corpus.is_fact[places]
+        + 1e-6 * (day - corpus.last_day).clip(-9000)
+        + 1e-4 * corpus.length[places].clip(0, 50)
+    )
     if question.period:
         rough += 0.5 * ((day >= first) & (day <= last + 7))
     if question.speakers:
@@ -194,10 +212,13 @@ def _of_units(corpus: Corpus, question: Question, window: Places) -> dict[str, C
 
 
 def _relative(values: Matrix) -> Matrix:
-    return values / (values.max(axis=-1, keepdims=True) + 1e-6)
+    scaled: Matrix = values / (values.max(axis=-1, keepdims=True) + 1e-6)
+    return scaled
 
 
-def _of_words(corpus: Corpus, terms: Terms, held: NDArray[np.uint32], share: Matrix, window: Places) -> dict[str, Column]:
+def _of_words(
+    corpus: Corpus, terms: Terms, held: NDArray[np.uint32], share: Matrix, window: Places
+) -> dict[str, Column]:
     places, bits, shares = window[4], held[window], share[window]
     own = bits[4]
     spans = np.stack([bits[3] & ~own, bits[5] & ~own, *(np.bitwise_or.reduce(bits[4 - r : 5 + r]) for r in (1, 2, 4))])
@@ -234,7 +255,9 @@ def _of_words(corpus: Corpus, terms: Terms, held: NDArray[np.uint32], share: Mat
     }
 
 
-def _of_meaning(corpus: Corpus, near: Nearness, vector: Matrix, window: Places, signals: dict[str, Column]) -> dict[str, Column]:
+def _of_meaning(
+    corpus: Corpus, near: Nearness, vector: Matrix, window: Places, signals: dict[str, Column]
+) -> dict[str, Column]:
     places = window[4]
     have, vectors = near.of(places)
     cosine, echo = np.zeros(len(places), np.float32), np.zeros(len(places), np.float32)

@@ -46,7 +46,9 @@ def wording(text: str) -> dict[str, float]:
     """What tells a request about the owner's own life from one that anyone could make."""
     text = text[:LONGEST]
     plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)][:60]
-    found = {f"w:{word}": 0.5 for word in plain} | {f"w:{a} {b}": 0.5 for a, b in zip(["^", *plain], plain, strict=False)}
+    found = {f"w:{word}": 0.5 for word in plain} | {
+        f"w:{a} {b}": 0.5 for a, b in zip(["^", *plain], plain, strict=False)
+    }
     cues = {
         "possessive": r"(?i)\b(?:my|our)\b",
         "we": r"(?i)\b(?:we|us)\b",
@@ -57,19 +59,26 @@ def wording(text: str) -> dict[str, float]:
     return found | {name: 1.0 for name, cue in cues.items() if re.search(cue, text)}
 
 
-def evidence(text: str, leads: Sequence[Lead], vector: Any) -> dict[str, float]:
-    """How personal the message sounds, and how well the memory matches it."""
-    personal = fitted("personal", meaning=vector is not None)["personal"].score(wording(text), vector)
-    return matches(leads, with_meaning=vector is not None) | {"personal": max(min(personal, 4), -4) / 2}
-
-
-def matches(leads: Sequence[Lead], *, with_meaning: bool) -> dict[str, float]:
+def evidence(leads: Sequence[Lead], personal: float, *, with_meaning: bool) -> dict[str, float]:
+    """How well the memory matches a message, beside the log odds that it is a personal one."""
     best = leads[:3]
     found = {name: max(float(getattr(lead, name)) for lead in best) for name in ("words", "topic", "in_period")}
+    found["personal"] = max(min(personal, 4), -4) / 2
     return found | ({"cosine": 2 * max(lead.cosine for lead in best)} if with_meaning else {})
 
 
-def offer(index: Index, text: str, leads: Sequence[Lead], wanted: frozenset[str], vector: Any, *, scope: Scope, budget: int, dates: Dates, known: frozenset[str]) -> Answer:
+def offer(
+    index: Index,
+    text: str,
+    leads: Sequence[Lead],
+    wanted: frozenset[str],
+    vector: Any,
+    *,
+    scope: Scope,
+    budget: int,
+    dates: Dates,
+    known: frozenset[str],
+) -> Answer:
     """`known` are the ids that the conversation already has."""
     said = gist(text[:LONGEST])
     offered: list[tuple[Lead, Item]] = []
@@ -81,11 +90,15 @@ def offer(index: Index, text: str, leads: Sequence[Lead], wanted: frozenset[str]
                 offered.append((lead, item))
     if not offered:
         return Answer()
-    gate = fitted("unasked", meaning=vector is not None)["speak"]
-    if gate.likelihood(evidence(text, [lead for lead, _ in offered], vector)) < THRESHOLD:
+    meaning = vector is not None
+    personal = fitted("personal", meaning=meaning)["personal"].score(wording(text), vector)
+    found = evidence([lead for lead, _ in offered], personal, with_meaning=meaning)
+    if fitted("unasked", meaning=meaning)["speak"].likelihood(found) < THRESHOLD:
         return Answer()
     # What is already known still takes its place, or each repeat of a prompt would dredge up worse hits.
-    chosen = [item for item in list({item.id: item for _, item in offered}.values())[:MOST_HITS] if item.id not in known]
+    chosen = [
+        item for item in list({item.id: item for _, item in offered}.values())[:MOST_HITS] if item.id not in known
+    ]
     return Answer(hits.within(chosen, budget, len(chosen)).hits)
 
 
@@ -95,7 +108,9 @@ def _offerable(index: Index, item: Item, scope: Scope) -> bool:
         return False
     if item.kind != "entry":
         return True
-    taken_back = catalog.records(index, "verb IN ('made', 'proposed') AND day = ? AND args LIKE ?", item.date, f"% {item.id}")
+    taken_back = catalog.records(
+        index, "verb IN ('made', 'proposed') AND day = ? AND args LIKE ?", item.date, f"% {item.id}"
+    )
     return item.sources[0].role != "agent" and not taken_back
 
 
@@ -105,13 +120,19 @@ def from_facts(index: Index, text: str, *, scope: Scope, budget: int, known: fro
     if not scope.private or not terms:
         return Answer()
     total = catalog.current_count(index) + 20
-    rarity = {term: math.log(total / (min(catalog.fact_frequency(index, term, 300), total - 1) + 0.5)) for term in terms}
+    rarity = {
+        term: math.log(total / (min(catalog.fact_frequency(index, term, 300), total - 1) + 0.5)) for term in terms
+    }
     topics = [topic.slug for _, topic in names_in(index).mentioned(text[:LONGEST], loosely=True)][:4]
     about = [fact for topic in topics for fact in catalog.facts_about(index, topic, 8)]
     leads = []
     for fact in {each.id: each for each in catalog.facts_matching(index, terms, 12) + about}.values():
         share = sum(rarity.get(term, 0) for term in keywords(fact.text)) / sum(rarity.values())
         (row,) = index.db.execute("SELECT row FROM facts WHERE id = ?", (fact.id,)).fetchone()
-        leads.append(Lead(row, 10 * share + 3 * (fact in about) + ("health" in fact.tags), share, 0.0, fact in about, 0.0))
+        leads.append(
+            Lead(row, 10 * share + 3 * (fact in about) + ("health" in fact.tags), share, 0.0, fact in about, 0.0)
+        )
     leads.sort(key=lambda lead: -lead.score)
-    return offer(index, text, leads[:MOST_LEADS], frozenset(terms), None, scope=scope, budget=budget, dates=Dates(), known=known)
+    return offer(
+        index, text, leads[:MOST_LEADS], frozenset(terms), None, scope=scope, budget=budget, dates=Dates(), known=known
+    )

@@ -47,8 +47,8 @@ def message_from(record: object) -> Message:
     return Message(record["text"], **{key: str(value) for key, value in given.items()})
 
 
-def entry_for(home: Home, message: Message, folder: str = "memory") -> Entry:
-    """Check and redact a message."""
+def check(home: Home, message: Message) -> tuple[str, datetime]:
+    """A valid message's role and local time."""
     role = "agent" if message.role == "assistant" else message.role
     if role not in ROLES:
         raise WeaverError(f"Unknown role {message.role!r}. Use one of: {', '.join(ROLES)}.")
@@ -56,7 +56,12 @@ def entry_for(home: Home, message: Message, folder: str = "memory") -> Entry:
         raise WeaverError("The message is empty. Give some text.")
     if len(message.text.encode("utf-8", "surrogatepass")) > MOST_BYTES:
         raise WeaverError("The message is over 1 MB. Split it, or save it as a Markdown note in the workspace.")
-    at = clock.local(message.at, home.zone) if message.at else home.now()
+    return role, clock.local(message.at, home.zone) if message.at else home.now()
+
+
+def entry_for(home: Home, message: Message, folder: str = "memory") -> Entry:
+    """Check and redact a message."""
+    role, at = check(home, message)
     text, session = redact(message.text), message.session or ""
     # The text is part of a given id, so that a client that reuses its ids loses nothing.
     entry_id = digest(session, message.id, role, text) if message.id else digest(os.urandom(8).hex())

@@ -123,7 +123,9 @@ class _Notes:
         if turn:
             # An agent's reply has bullets and headings of its own. They are its words, not the owner's notes.
             text = "\n".join([lines[start][turn.end() :], *lines[start + 1 : stop]]).strip()
-            role = "user" if turn["face"] == "👤" else _NAMES.get((turn["zoey"] or turn["plain"] or "").lower(), "agent")
+            role = (
+                "user" if turn["face"] == "👤" else _NAMES.get((turn["zoey"] or turn["plain"] or "").lower(), "agent")
+            )
             if text:
                 yield self._entry(text, start, turn["time"] or self.time, role)
             return
@@ -143,7 +145,9 @@ class _Notes:
             yield self._entry(text, block.start, time, role, conversation)
 
     def _entry(self, text: str, row: int, time: str, role: str, conversation: str = "") -> Entry:
-        return Entry(digest(self.day, text), self.day, time, role, conversation, text, self.path, row + 1, "", self.heading)
+        return Entry(
+            digest(self.day, text), self.day, time, role, conversation, text, self.path, row + 1, "", self.heading
+        )
 
     def _local(self, stamp: re.Match[str]) -> str:
         hour, minute = map(int, stamp["time"].split(":"))

@@ -1,0 +1,257 @@
+"""Fit the weights in templates/weights. It writes into the checkout that it is in.
+
+    python benchmarks/fit.py distil                 the gate, kinds and changes
+    python benchmarks/fit.py rank --locomo FILE     the ranking, on the stories and that file
+    python benchmarks/fit.py unasked                when to speak unasked
+
+Run them in that order, since each works on what the one before produces. --without NAME leaves a story out.
+"""
+
+import argparse
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import fit_rank
+import numpy as np
+import stories
+from common import DATA, scratch
+from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from weaver.api import parts_of
+from weaver.distil import changes, gate, listening, rules
+from weaver.models import embeddings
+from weaver.recall import unasked
+from weaver.recall.hits import Dates
+from weaver.store.logs import Entry
+
+WEIGHTS = Path(__file__).parent.parent / "templates/weights"
+LEAST_USES = 4  # a word must recur across examples to earn a weight
+Rows = list[dict[str, float]]
+
+
+def examples(name: str) -> list[list[str]]:
+    return [line.split("\t") for line in (DATA / f"examples/{name}.tsv").read_text(encoding="utf-8").splitlines()]
+
+
+def embed(texts: Sequence[str]) -> Any:
+    with scratch("2026-01-01") as workspace:
+        embedder = embeddings.load(parts_of(workspace).home, download_seconds=None)
+        assert embedder, "fitting needs the default embedding model"
+        return embedder.embed(texts)
+
+
+def save(name: str, meaning: bool, model: object) -> None:
+    (WEIGHTS / f"{name}.{'meaning' if meaning else 'words'}.json").write_text(
+        json.dumps(model, separators=(",", ":")) + "\n"
+    )
+
+
+class Logistic:
+    """A logistic regression over named features and, optionally, a sentence vector."""
+
+    VECTOR_SCALE = 2.0
+
+    def __init__(self, rows: Rows, vectors: Any, groups: Sequence[object], strength: float) -> None:
+        self.names = DictVectorizer()
+        table = self.names.fit_transform(rows).tocsc()
+        # A word also has to come from several sources, so that none is learned from one life.
+        sources = [len({groups[row] for row in table[:, column].indices}) for column in range(table.shape[1])]
+        self.kept = [
+            n for n, name in enumerate(self.names.feature_names_) if name[:2] != "w:" or sources[n] >= LEAST_USES
+        ]
+        extra = [] if vectors is None else [sparse.csr_matrix(vectors * self.VECTOR_SCALE)]
+        self.table, self.groups = (
+            sparse.hstack([table[:, self.kept], *extra]).tocsr(),
+            np.array([str(g) for g in groups]),
+        )
+        self.model = LogisticRegression(C=strength, max_iter=2000)
+
+    def fit(self, labels: Any, rows: Any = slice(None), weights: Any = None) -> Any:
+        self.model.fit(
+            self.table[rows], np.array(labels)[rows], sample_weight=None if weights is None else weights[rows]
+        )
+        return self.model.predict_proba(self.table)[:, -1]
+
+    def unseen(self, labels: Any) -> Any:
+        """Each example's log odds, by a model that was fitted without its group."""
+        return cross_val_predict(
+            self.model, self.table, labels, groups=self.groups, cv=GroupKFold(8), method="decision_function"
+        )
+
+    def stored(self, labels: Sequence[str]) -> dict[str, Any]:
+        found = {}
+        for label, bias, row in zip(labels, self.model.intercept_, self.model.coef_, strict=True):
+            named = {
+                self.names.feature_names_[n]: round(value, 3) for n, value in zip(self.kept, row.tolist(), strict=False)
+            }
+            found[label] = {
+                "bias": round(float(bias), 3),
+                "weights": {k: v for k, v in named.items() if abs(v) >= 0.02},
+            }
+            if len(row) > len(self.kept):
+                found[label]["dimensions"] = [
+                    round(value * self.VECTOR_SCALE, 3) for value in row[len(self.kept) :].tolist()
+                ]
+        return found
+
+
+def _entry(text: str, role: str = "user", at: str = "2026-01-01T12:00", session: str = "", key: str = "") -> Entry:
+    return Entry(key, at[:10], at[11:16], role, session, text, "", 0)
+
+
+def _heard(story: stories.Story) -> Iterator[tuple[dict[str, Any], listening.Heard]]:
+    by_number = {str(message["n"]): message for message in story["messages"]}
+    entries = [_entry(m["text"], m["role"], m["at"], m["session"], n) for n, m in by_number.items()]
+    return ((by_number[heard.entry.id], heard) for heard in listening.hear(entries))
+
+
+def fit_gate(lives: list[stories.Story]) -> None:
+    messages = [(label, n, listening.Heard(_entry(text))) for n, (label, text) in enumerate(examples("sentences"))]
+    messages += [
+        (label, f"a{n}", listening.Heard(_entry(a), _entry(q, "agent")))
+        for n, (label, q, a) in enumerate(examples("answers"))
+    ]
+    messages += [
+        ("keep" if m.get("keep") else "no", life["name"], heard) for life in lives for m, heard in _heard(life)
+    ]
+    found = [
+        (n, label, group, each)
+        for n, (label, group, heard) in enumerate(messages)
+        for each in listening.candidates(heard)
+    ]
+    numbers, labels, groups, candidates = map(list, zip(*found, strict=True))
+    rows, all_vectors, keep = (
+        list(map(gate.features, candidates)),
+        embed([c.text for c in candidates]),
+        np.array(labels) != "no",
+    )
+    for vectors in (None, all_vectors):
+        model = Logistic(rows, vectors, groups, 1.0)
+        # A message is labelled, not its sentences. Of several, those that look lasting are taken to be.
+        used = ~keep | (np.bincount(numbers)[numbers] == 1)
+        for _ in range(3):
+            odds, best = model.fit(keep, used, np.where(keep, 1.2, 1.0)), np.zeros(len(messages))
+            np.maximum.at(best, numbers, odds)
+            used = ~keep | (odds == best[numbers]) | (odds > 0.6)
+        save("gate", vectors is not None, model.stored(["keep"]))
+        kinds = Logistic(rows, vectors, groups, 2.0)
+        kinds.fit(labels, used & keep & (np.array(labels) != "keep"))
+        save("kind", vectors is not None, kinds.stored(list(kinds.model.classes_)))
+
+
+def fit_changes(lives: list[stories.Story]) -> None:
+    """Each later statement against the earlier ones nearest to it, as a consolidation meets them."""
+    from weaver.index.meaning import Meaning
+
+    cases = []  # a group, the later statement, the earlier ones, and the one that it replaces
+    pairs = examples("changes")
+    for n, (label, old, new) in enumerate(pairs):
+        others = [pairs[(n + 37 * step) % len(pairs)][1] for step in range(1, 13)]
+        cases.append((old, new, [old, *(each for each in others if each != old)], old if label == "replaces" else None))
+    with scratch("2026-01-01") as workspace:
+        meaning = Meaning(parts_of(workspace).home)
+        for life in lives:
+            current: dict[int, list[str]] = {}
+            for message, heard in _heard(life):
+                said = [each.text for each, _ in rules.lasting([heard], meaning)] if message.get("keep") else []
+                replaced = current.get(message.get("replaces"), [])
+                if said and (not message.get("replaces") or len(said) == len(replaced) == 1):
+                    earlier = [text for texts in current.values() for text in texts]
+                    cases += [
+                        (life["name"], text, earlier, replaced[0] if replaced else None) for text in said if earlier
+                    ]
+                current.pop(message.get("replaces"), None)
+                current[message["n"]] = said
+    texts = list({text for _, new, earlier, _ in cases for text in (new, *earlier)})
+    vector = dict(zip(texts, embed(texts), strict=True))
+    for with_meaning in (False, True):
+        rows, labels, groups = [], [], []
+        for group, text, earlier, replaced in cases:
+            new = changes.shape(text)
+            near = {
+                old: float(vector[old] @ vector[text])
+                if with_meaning
+                else len(new.terms & changes.shape(old).terms) / (len(new.terms) + 1)
+                for old in earlier
+            }
+            order = sorted(near, key=lambda old: -near[old])
+            top = [near[old] for old in order[:2]] + [0.0]
+            for rank, old in enumerate(order):
+                before = changes.shape(old)
+                met = (with_meaning and rank < 5) or (rank < rules.RELATED_FACTS and before.terms & new.terms)
+                if met and not changes.same_slot(before, new) and not changes.about_another(before, new):
+                    rows.append(
+                        changes.features(before, new, near[old] if with_meaning else None, near[old] - top[rank == 0])
+                    )
+                    labels.append(old == replaced)
+                    groups.append(group)
+        model = Logistic(rows, None, groups, 2.0)
+        model.fit(labels, weights=np.where(labels, 1.5, 1.0))
+        save("change", with_meaning, model.stored(["replaces"]))
+
+
+def fit_unasked(lives: list[stories.Story]) -> None:
+    asked = [(label == "personal", n, text) for n, (label, text) in enumerate(examples("requests"))]
+    generic = [text for personal, _, text in asked if not personal]
+    asked += [(bool(check["needs"]), life["name"], check["ask"]) for life in lives for check in life["checks"]]
+    labels, groups, texts = map(list, zip(*asked, strict=True))
+    all_vectors = embed(texts)
+    for with_meaning in (False, True):
+        personal = Logistic(list(map(unasked.wording, texts)), all_vectors if with_meaning else None, groups, 2.0)
+        sounds = dict(zip(texts, personal.unseen(labels).tolist(), strict=True))
+        personal.fit(labels)
+        save("personal", with_meaning, personal.stored(["personal"]))
+        os.environ["WEAVER_EMBEDDINGS"] = "on" if with_meaning else "off"
+        rows, speak, lives_of = [], [], []
+        for n, life in enumerate(lives):
+            # Besides the generic: what is personal to another life, which this memory knows nothing about.
+            strangers = [check["ask"] for check in lives[n - 1]["checks"] if check["needs"]][::3]
+            cases = [(c["ask"], bool(c["needs"])) for c in life["checks"]] + [
+                (text, False) for text in generic[n :: len(lives)] + strangers
+            ]
+            with stories.lived(life) as workspace:
+                parts = parts_of(workspace)
+                for text, wanted in cases:
+                    if leads := parts.read(lambda _: parts.recall.leads(text, Dates())[0]):  # noqa: B023
+                        rows.append(unasked.evidence(leads, sounds[text], with_meaning=with_meaning))
+                        speak.append(wanted)
+                        lives_of.append(n)
+        model = Logistic(rows, None, lives_of, 3.0)
+        model.fit(speak, weights=np.where(speak, 1.5, 1.0))
+        save("unasked", with_meaning, model.stored(["speak"]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["distil", "rank", "unasked"])
+    parser.add_argument("--locomo", type=Path)
+    parser.add_argument("--without", action="append", default=[], metavar="NAME")
+    parser.add_argument("--check", action="store_true", help="for rank: also report on each conversation left out")
+    options = parser.parse_args()
+    lives = [story for story in stories.load([DATA / "stories"]) if story["name"] not in options.without]
+    if options.what == "distil":
+        fit_gate(lives)
+        fit_changes(lives)
+    elif options.what == "unasked":
+        fit_unasked(lives)
+    else:
+        for with_meaning in (False, True):
+            os.environ["WEAVER_EMBEDDINGS"] = "on" if with_meaning else "off"
+            names, lists = fit_rank.gather(lives, options.locomo)
+            if options.check:
+                fit_rank.check(lists)
+            save(
+                "rank",
+                with_meaning,
+                {"signals": names} | {k: v.astype(float).round(3).tolist() for k, v in fit_rank.train(lists).items()},
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Fitting the ranking: a softmax over each question's candidates, in which every needed message should win."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import locomo
+import numpy as np
+import stories
+from common import print_means
+
+from weaver import Item, Workspace
+from weaver.api import parts_of
+from weaver.recall import ask, hits
+from weaver.recall.hits import Dates
+
+HIDDEN = 24
+MODELS = 3  # averaged, by standing side by side in one hidden layer
+EPOCHS = 10
+DECAY = 2e-3
+
+
+@dataclass(frozen=True)
+class Candidates:
+    group: str
+    table: Any
+    needs: Any  # a row for each needed message: which candidates give it
+    sizes: Any
+    wanted: int
+    room: int
+
+
+def gather(lives: list[stories.Story], locomo_file: Path | None) -> tuple[list[str], list[Candidates]]:
+    names: list[str] = []
+    found: list[Candidates] = []
+
+    def add(
+        group: str,
+        workspace: Workspace,
+        cases: list[tuple[str, list[Any]]],
+        gives: Callable[[Item], set[Any]],
+        budget: int,
+        room: int,
+    ) -> None:
+        parts, known = parts_of(workspace), {}
+        parts.index.refresh()
+        for question, needs in cases:
+            candidates = parts.recall.measure(question, budget, Dates())[2]
+            names[:] = sorted(candidates.signals)
+            rows = parts.recall.corpus.rows(candidates.places)
+            for row in set(rows) - known.keys():
+                items = list(hits.from_rows(parts.index, [row], frozenset(), Dates(), successors=False))
+                known[row] = set().union(*map(gives, items)), sum(len(item.text) + 1 for item in items)
+            given = np.array([[need in known[row][0] for row in rows] for need in needs])
+            sizes = np.array([known[row][1] for row in rows])
+            found.append(
+                Candidates(group, candidates.matrix(names).copy(), given[given.any(axis=1)], sizes, len(needs), room)
+            )
+
+    for life in lives:
+        with stories.lived(life) as workspace:
+            cases = [(check["ask"], check["needs"]) for check in life["checks"] if check["needs"]]
+            add(f"story {life['name']}", workspace, cases, lambda item: stories.quoted(life, [item]), 2_000, 1_600)  # noqa: B023
+    for n, (workspace, questions) in enumerate(locomo.conversations(locomo_file) if locomo_file else ()):
+        cases = [(question, evidence) for question, _, evidence in questions]
+        # At two breadths, since scores relative to the candidates must hold for any budget.
+        for kind, budget in (("locomo", locomo.BUDGET), ("narrow", 2_000)):
+            add(f"{kind} {n}", workspace, cases, lambda item: {item.text.partition(": ")[2]}, budget, 4_000)
+    return names, found
+
+
+def train(lists: list[Candidates]) -> dict[str, Any]:
+    usable = [each for each in lists if len(each.needs)]
+    models = [_train_one(usable, np.random.default_rng(seed)) for seed in range(MODELS)]
+    joined = {key: np.concatenate([model[key] for model in models], axis=-1) for key in ("hidden", "bias", "out")}
+    return joined | {"out": joined["out"] / MODELS, "linear": sum(model["linear"] for model in models) / MODELS}
+
+
+def _train_one(lists: list[Candidates], random: np.random.Generator) -> dict[str, Any]:
+    width = lists[0].table.shape[1]
+    model = {
+        "linear": np.zeros(width),
+        "hidden": random.normal(0, 0.15, (width, HIDDEN)),
+        "bias": np.zeros(HIDDEN),
+        "out": random.normal(0, 0.1, HIDDEN),
+    }
+    model = {key: value.astype(np.float32) for key, value in model.items()}
+    mean, square = ({key: np.zeros_like(value) for key, value in model.items()} for _ in range(2))
+    batches = [
+        batch for _ in range(EPOCHS) for batch in np.array_split(random.permutation(len(lists)), len(lists) // 16)
+    ]
+    for step, batch in enumerate(batches, 1):
+        table = np.concatenate([lists[n].table for n in batch])
+        inner = np.maximum(table @ model["hidden"] + model["bias"], 0)
+        parts = np.split(
+            table @ model["linear"] + inner @ model["out"], np.cumsum([len(lists[n].table) for n in batch])[:-1]
+        )
+        slope = np.concatenate([_slope(scores, lists[n]) for scores, n in zip(parts, batch, strict=True)]).astype(
+            np.float32
+        ) / len(batch)
+        back = np.outer(slope, model["out"]) * (inner > 0)
+        gradient = {"linear": slope @ table, "hidden": table.T @ back, "bias": back.sum(axis=0), "out": slope @ inner}
+        rate = 0.02 * (1 - step / len(batches)) + 0.0005
+        for key in model:  # Adam
+            each = gradient[key] + DECAY * model[key] * (1 if key == "linear" else 2)
+            mean[key] = 0.9 * mean[key] + 0.1 * each
+            square[key] = 0.99 * square[key] + 0.01 * each**2
+            model[key] -= rate * mean[key] / (1 - 0.9**step) / (np.sqrt(square[key] / (1 - 0.99**step)) + 1e-6)
+    return model
+
+
+def _slope(scores: Any, each: Candidates) -> Any:
+    """Of the loss, by each score. Needed messages compete with the rest, not with each other."""
+    odds = np.exp((scores - scores.max()).astype(np.float64))
+    rest, given = odds * ~each.needs.any(axis=0), odds * each.needs
+    totals = given.sum(axis=1, keepdims=True)
+    slope = ((rest + given) / (rest.sum() + totals) - given / totals).sum(axis=0) / each.wanted
+    return slope * (2 if each.group.startswith("story") else 1)
+
+
+def check(lists: list[Candidates]) -> None:
+    """Recall on each fifth of the data, by weights fitted on the rest."""
+    groups = sorted({each.group.split()[1] for each in lists})
+    figures = defaultdict(list)
+    for fold in range(5):
+        model = train([each for each in lists if each.group.split()[1] not in groups[fold::5]])
+        for each in (each for each in lists if each.group.split()[1] in groups[fold::5]):
+            order = np.argsort(-ask.score(each.table, model))
+            shown = order[np.cumsum(each.sizes[order]) <= each.room]
+            figures[f"left out: {each.group.split()[0]}"].append(each.needs[:, shown].any(axis=1).sum() / each.wanted)
+    print_means(figures)

@@ -1,0 +1,92 @@
+"""Consolidation and recall on invented, model-labelled chat histories. docs/benchmarks.md defines the figures.
+
+    python benchmarks/stories.py [FILE_OR_FOLDER ...] [--misses] [--keep DIR]
+
+With no argument it runs the held-out stories, which no weight was fitted on. Set WEAVER_MODEL and WEAVER_BASE_URL
+to measure your own model, or WEAVER_EMBEDDINGS=off for words only.
+"""
+
+import argparse
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from common import DATA, as_read, flat, print_means, scratch
+
+from weaver import Item, Workspace
+
+FIRST_CHARACTERS = 800
+Story = dict[str, Any]
+
+
+def load(places: Iterable[Path]) -> list[Story]:
+    paths = [path for place in places for path in (sorted(place.glob("*.json")) if place.is_dir() else [place])]
+    return [json.loads(path.read_text(encoding="utf-8")) for path in paths]
+
+
+@contextmanager
+def lived(story: Story, keep: Path | None = None, guards: Counter[str] | None = None) -> Iterator[Workspace]:
+    with scratch(story["today"], keep and keep / story["name"]) as workspace:
+        workspace.say_all(story["messages"])
+        outcome = workspace.consolidate()
+        if guards is not None:
+            guards.update(outcome.rejected, tokens=sum(outcome.tokens.values()), unread=outcome.unread)
+        workspace.index()
+        yield workspace
+
+
+def quoted(story: Story, hits: Iterable[Item]) -> set[int]:
+    """The numbers of the messages that these hits really quote."""
+    said = {message["at"][:16]: message for message in story["messages"]}
+    sources = [source for hit in hits for source in hit.sources if source.quote and source.at in said]
+    return {said[each.at]["n"] for each in sources if flat(each.quote) in flat(said[each.at]["text"])}
+
+
+def marks(story: Story, workspace: Workspace) -> Iterator[tuple[str, float, str]]:
+    """A figure's name, a mark from 0 to 1, and what was marked."""
+    text = {message["n"]: message["text"] for message in story["messages"]}
+    worth_keeping = {message["n"] for message in story["messages"] if message.get("keep")}
+    replaced_by = {message["replaces"]: message["n"] for message in story["messages"] if message.get("replaces")}
+    facts = workspace.facts(past=True)
+    ever, current = quoted(story, facts), quoted(story, [fact for fact in facts if fact.current])
+    yield from (("kept", n in ever, text[n]) for n in sorted(worth_keeping))
+    yield from (("clean", bool(quoted(story, [fact]) & worth_keeping), fact.text) for fact in facts)
+    for old, new in replaced_by.items():
+        yield "replaced", old not in current and (new in current or new in replaced_by), f"{text[old]} -> {text[new]}"
+    yield from (("retired", n not in current, text[n]) for n in sorted(worth_keeping & ever - replaced_by.keys()))
+    for check in story["checks"]:
+        question, needed = check["ask"], set(check["needs"])
+        offered = workspace.ask(question, unasked=True).hits
+        if not needed:
+            yield "quiet", not offered, question
+            continue
+        hits = workspace.ask(question).hits
+        ends = accumulate(len(as_read(hit)) + 1 for hit in hits)
+        first = quoted(story, [hit for hit, end in zip(hits, ends, strict=True) if end <= FIRST_CHARACTERS])
+        yield "recall", len(needed & first) / len(needed), f"{question} -> {[text[n] for n in needed - first]}"
+        yield "speaks", bool(needed & quoted(story, offered)), question
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("stories", nargs="*", type=Path, default=[DATA / "held-out"])
+    parser.add_argument("--misses", action="store_true", help="print whatever lost a mark")
+    parser.add_argument("--keep", type=Path, help="leave the workspaces in this folder, to read")
+    options, figures, guards = parser.parse_args(), defaultdict(list), Counter[str]()
+    for story in load(options.stories):
+        with lived(story, options.keep, guards) as workspace:
+            for name, mark, what in marks(story, workspace):
+                figures[name].append(float(mark))
+                if options.misses and mark != (name != "retired"):
+                    print(f"{name}: {flat(what)}")
+    print_means(figures)
+    for reason, times in (+guards).items():
+        print(f"{times:>9,}  {reason}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""ask, search, get and index."""
+
+import sys
+
+import click
+
+from weaver.base.notices import count, tell
+from weaver.cli.shared import (
+    TAKES_TEXT,
+    category_option,
+    date_options,
+    example,
+    group_option,
+    json_option,
+    opened,
+    show,
+    show_json,
+    tag_option,
+    text_of,
+)
+from weaver.recall.items import Answer, injected
+
+
+@click.command(
+    context_settings=TAKES_TEXT,
+    epilog=example('weaver ask "what did we do last weekend?"', 'weaver ask "where do I work?" --as-of 2025-06-01'),
+)
+@click.argument("question", nargs=-1)
+@click.option("--budget", default=2000, metavar="CHARS", help="The most characters to give. [default: 2000]")
+@date_options
+@click.option("--unasked", is_flag=True, help="Give what a hook would inject: nothing, unless it bears on the message.")
+@click.option("--batch", is_flag=True, help="Answer a question per line of stdin.")
+@group_option
+@json_option
+def ask(
+    question: tuple[str, ...],
+    budget: int,
+    since: str | None,
+    until: str | None,
+    as_of: str | None,
+    unasked: bool,
+    batch: bool,
+    group: str | None,
+    as_json: bool,
+) -> None:
+    """Show the facts and words that bear on a question."""
+    if batch == bool(question):
+        raise click.UsageError("Give either a QUESTION, or --batch.")
+    memory = opened(group)
+    lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+    for text in lines if batch else [text_of(question, any_word=True)]:
+        blank = batch and not text.strip()
+        answer = (
+            Answer()
+            if blank
+            else memory.ask(text, budget=budget, since=since, until=until, as_of=as_of, unasked=unasked)
+        )
+        if as_json:
+            show_json(answer)
+        elif answer.hits or not unasked:
+            show(f"{injected(answer.hits) if unasked else answer}" + "\n" * batch)
+
+
+@click.command(
+    context_settings=TAKES_TEXT,
+    epilog=example("weaver search TP-1234", 'weaver search boiler --role user --since "last month"'),
+)
+@click.argument("words", nargs=-1)
+@category_option
+@tag_option
+@click.option("--role", metavar="R", help="user, agent, web or note.")
+@date_options
+@click.option("--limit", default=20, metavar="N", help="The most hits to give. [default: 20]")
+@group_option
+@json_option
+def search(
+    words: tuple[str, ...],
+    category: str | None,
+    tags: tuple[str, ...],
+    role: str | None,
+    since: str | None,
+    until: str | None,
+    as_of: str | None,
+    limit: int,
+    group: str | None,
+    as_json: bool,
+) -> None:
+    """Find entries, facts and notes by their words."""
+    text = text_of(words, any_word=True)
+    answer = opened(group).search(
+        text, category=category, tags=tags, role=role, since=since, until=until, as_of=as_of, limit=limit
+    )
+    if as_json:
+        return show_json(answer)
+    show(Answer(answer.hits) if answer.hits else "Nothing has those words. `weaver ask` also looks by meaning.")
+    if answer.left_out:
+        tell("There are more. Raise --limit to see them.")
+
+
+@click.command(epilog=example("weaver get 7m2qd4xa", "weaver get memory/2026-10-03.md:12 --around 10"))
+@click.argument("target")
+@click.option("--around", default=3, metavar="N", help="How many entries to show on each side. [default: 3]")
+@group_option
+@json_option
+def get(target: str, around: int, group: str | None, as_json: bool) -> None:
+    """Read around a hit, by its id or PATH:LINE."""
+    answer = Answer(tuple(opened(group).get(target, around=around)))
+    show_json(answer) if as_json else show(answer if answer.hits else "That file is empty.")
+
+
+@click.command(epilog=example("weaver index"))
+@click.option("--rebuild", is_flag=True, help="Throw the word index away first.")
+def index(rebuild: bool) -> None:
+    """Complete the search index, vectors included."""
+    show(f"The index is complete: {count(opened().index(rebuild=rebuild), 'passage')}.")

@@ -1,0 +1,185 @@
+"""consolidate, undo, history, review, watch and schedule."""
+
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from weaver.base.errors import Busy, WeaverError
+from weaver.base.notices import count, tell, warn
+from weaver.base.syntax import squeeze
+from weaver.cli.shared import example, interactive, json_option, opened, parts, show, show_json, table
+
+if TYPE_CHECKING:
+    from weaver.curate.consolidate import Outcome
+    from weaver.parts import Parts
+
+MOST_SHOWN = 20
+
+
+def report(outcome: "Outcome", *, dry_run: bool = False) -> None:
+    if outcome.read or outcome.changes:
+        read = (
+            f"{'Would read' if dry_run else 'Read'} {count(outcome.read, 'entry', 'entries')}: "
+            f"{outcome.changes.summary}."
+        )
+        show(read + (f" Commit {outcome.commit}." if outcome.commit else ""))
+        for line in outcome.changes.lines(sys.maxsize if dry_run else MOST_SHOWN):
+            show(f"  {line}")
+    if outcome.waiting:
+        show(f"Waiting for `weaver review`: {count(outcome.waiting, 'proposal')}.")
+    if outcome.tokens:
+        by_role = ", ".join(f"{role} {tokens:,}" for role, tokens in outcome.tokens.items())
+        show(f"The model used {count(sum(outcome.tokens.values()), 'token')} ({by_role}).")
+    for reason, times in outcome.rejected.items():
+        show(f"Rejected {count(times, 'proposal')}: {reason}.")
+
+
+@click.command(epilog=example("weaver consolidate --dry-run"))
+@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--reread", is_flag=True, help="Let the model improve on what only rules have read.")
+@click.option("--no-model", is_flag=True, help="Use rules, even though a model is set.")
+def consolidate(dry_run: bool, reread: bool, no_model: bool) -> None:
+    """Distil the unread entries into facts, and commit."""
+    try:
+        outcome = opened().consolidate(dry_run=dry_run, reread=reread, use_model=not no_model)
+    except Busy as error:
+        return tell(str(error)) if sys.stderr.isatty() else None
+    report(outcome, dry_run=dry_run)
+    if outcome.problems:
+        raise WeaverError(outcome.trouble)
+    if not (outcome.read or outcome.changes) and sys.stderr.isatty():  # cron mails whatever is printed
+        tell("Nothing new to read.")
+
+
+@click.command(epilog=example("weaver undo", "weaver undo 4kq7d2"))
+@click.argument("run", required=False)
+def undo(run: str | None) -> None:
+    """Take back the last consolidation, or the given RUN."""
+    done = opened().undo(run)
+    show(
+        f"Undid the {done.run.kind} run of {done.run.at.replace('T', ' ')}. Its entries stay in the log, and "
+        "are not read again."
+    )
+    for what, facts in (
+        ("removed", done.removed),
+        ("current again", done.restored),
+        ("kept, as it was edited or said again", done.kept),
+    ):
+        for fact in facts[:MOST_SHOWN]:
+            show(f"  {what}: {squeeze(fact.text)}")
+        if facts[MOST_SHOWN:]:
+            show(f"  {what}: {len(facts) - MOST_SHOWN:,} more")
+
+
+@click.command(epilog=example("weaver history --limit 5"))
+@click.option("--limit", default=20, type=click.IntRange(1), metavar="N", help="The most runs to show. [default: 20]")
+@json_option
+def history(limit: int, as_json: bool) -> None:
+    """List the consolidations and other changes, newest first."""
+    runs = opened().history()
+    if as_json or not runs:
+        return show_json(runs[:limit]) if as_json else show("Nothing has run yet. Try `weaver consolidate`.")
+    rows = [
+        (r.id, r.at.replace("T", " "), r.kind, r.added, r.repeated, r.ended, "undone" * r.undone) for r in runs[:limit]
+    ]
+    table([("run", "when", "what", "new", "again", "ended", ""), *rows])
+    if runs[limit:]:
+        tell(f"{len(runs) - limit:,} earlier runs are not shown. Raise --limit to see them.")
+
+
+@click.command(
+    epilog=example(
+        "weaver review",
+        "weaver review --accept f9c2h7tb --reject 2xw8k1md",
+        'weaver review --edit f9c2h7tb "Mila dislikes crowds."',
+    )
+)
+@click.option("--list", "only_list", is_flag=True, help="Only show what waits.")
+@click.option("--accept", metavar="ID", multiple=True, help="Accept this one, or `all`.")
+@click.option("--reject", metavar="ID", multiple=True, help="Reject this one, or `all`. It is not proposed again.")
+@click.option("--edit", nargs=2, metavar="ID TEXT", help="Accept this one in other words.")
+@json_option
+def review(
+    only_list: bool, accept: tuple[str, ...], reject: tuple[str, ...], edit: tuple[str, str] | None, as_json: bool
+) -> None:
+    """Accept, edit or reject the facts that wait for you."""
+    from weaver.curate import review
+
+    memory = parts()
+    if edit:
+        show(f"Accepted: {review.decide(memory.index, [edit[0]], accept=True, text=edit[1]).summary}.")
+    for ids, accepted in sorted(((reject, False), (accept, True)), key=lambda pair: "all" in pair[0]):
+        if chosen := [each.fact.id for each in review.waiting(memory.home)] if "all" in ids else ids:
+            review.decide(memory.index, chosen, accept=accepted)
+            show(f"{'Accepted' if accepted else 'Rejected'} {count(len(chosen), 'proposal')}.")
+    if not (edit or accept or reject):
+        _go_through(memory, as_json, asking=interactive() and not only_list)
+
+
+def _go_through(memory: "Parts", as_json: bool, *, asking: bool) -> None:
+    from weaver.curate import review
+    from weaver.recall.reading import proposed
+
+    queue = memory.read(
+        lambda index: [proposed(index, each.fact, each.replaces) for each in review.waiting(memory.home)]
+    )
+    if as_json or not queue:
+        return show_json(queue) if as_json else show("Nothing waits for review.")
+    for each in queue:
+        show(f"\n{each.fact.id}  {squeeze(each.fact.text)}")
+        for line in [f'from "{squeeze(s.quote)}" ({s.role}, {s.at[:10]})' for s in each.fact.sources] + [
+            f"replaces: {squeeze(old.text)}" for old in each.replaced
+        ]:
+            show(f"  {line}")
+        choice = (
+            click.prompt(
+                "Accept, edit, reject, skip or quit?", "s", type=click.Choice(list("aersq"), case_sensitive=False)
+            )
+            if asking
+            else "s"
+        )
+        if choice == "q":
+            break
+        if choice != "s":
+            text = click.prompt("In your words", each.fact.text) if choice == "e" else None
+            review.decide(memory.index, [each.fact.id], accept=choice != "r", text=text)
+
+
+@click.command(epilog=example("weaver watch --quiet-seconds 30"))
+@click.option(
+    "--quiet-seconds", type=click.FloatRange(0), metavar="N", help="How long the logs must rest first. [default: 120]"
+)
+@click.option("--poll", is_flag=True, help="Look for changes by polling, as a network drive needs.")
+def watch(quiet_seconds: float | None, poll: bool) -> None:
+    """Consolidate whenever new logs have come to rest."""
+    from weaver.jobs.watch import Watcher
+
+    def reported(outcome: "Outcome") -> None:
+        report(outcome)
+        if outcome.problems:
+            warn(outcome.trouble)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        Watcher(opened(), quiet_seconds, reported).run(poll=poll)
+    except KeyboardInterrupt:
+        tell("Stopped.")
+
+
+@click.command(epilog=example("weaver schedule --every 30 --install", "weaver schedule systemd"))
+@click.argument("scheduler", type=click.Choice(["cron", "systemd", "launchd"]), required=False)
+@click.option("--every", default=60, metavar="MINUTES", help="How often to consolidate. [default: 60]")
+@click.option("--install", is_flag=True, help="Install it, instead of printing it.")
+@click.option("--remove", is_flag=True, help="Take it out again.")
+def schedule(scheduler: str | None, every: int, install: bool, remove: bool) -> None:
+    """Print or install a crontab line, or a systemd or launchd unit."""
+    from weaver.jobs import schedule
+
+    plan = schedule.plan(opened().path, scheduler, every)
+    if install or remove:
+        return show(schedule.remove(plan) if remove else schedule.install(plan))
+    for path, text in plan.files.items():
+        show(text.rstrip() if len(plan.files) == 1 else f"# {path}\n{text}")
+    tell("Add --install to put it in place.")

@@ -1,0 +1,126 @@
+"""init, demo, say and context."""
+
+import json
+
+import click
+
+from weaver.base.errors import WeaverError
+from weaver.base.notices import count, tell, warn
+from weaver.cli.shared import (
+    TAKES_TEXT,
+    example,
+    given_path,
+    group_option,
+    opened,
+    parts,
+    read_stdin,
+    show,
+    table,
+    text_of,
+)
+
+
+@click.command(epilog=example("weaver init", "weaver -w ~/notes/memory init"))
+def init() -> None:
+    """Create a workspace under git. Safe to repeat."""
+    from weaver.curate.setup import initialise
+
+    home, added = initialise(given_path())
+    if not added:
+        return show(f"The workspace at {home.root} is ready. Nothing was changed.")
+    show(f"Your memory is at {home.root}. Added {count(len(added), 'file')}.\n\nNext:")
+    command = "weaver" if given_path() is None else f"weaver -w {given_path()}"
+    steps = [
+        ("connect claude-code", "let an agent listen and remember"),
+        ('remember "I live in Porto."', "tell it something yourself"),
+        ('ask "where do I live?"', "ask for it back"),
+    ]
+    table([(f"  {command} {step}", what) for step, what in steps])
+
+
+@click.command(epilog=example("weaver demo --keep /tmp/weaver-demo"))
+@click.option(
+    "--keep", metavar="DIR", type=click.Path(file_okay=False), help="Leave the demo's workspace in this new folder."
+)
+def demo(keep: str | None) -> None:
+    """Replay an invented month in a scratch workspace."""
+    from weaver.jobs.demo import play
+
+    for heading, text in play(keep):
+        show(f"\n── {heading} {'─' * max(74 - len(heading), 2)}\n\n{text.rstrip()}")
+
+
+@click.command(
+    context_settings=TAKES_TEXT,
+    epilog=example('weaver say "My sister Ines moved to Braga."', "weaver say --jsonl < conversation.jsonl"),
+)
+@click.argument("text", nargs=-1)
+@click.option("--role", default="user", metavar="R", help="user (the default), agent, web or note.")
+@click.option("--session", metavar="S", help="The conversation that it belongs to.")
+@click.option("--at", metavar="ISO", help="When it was said. [default: now]")
+@click.option("--id", "message_id", metavar="ID", help="The message's own id, which makes a retry harmless.")
+@click.option("--jsonl", is_flag=True, help="Read a message per line of stdin: {role, text, at?, session?, id?}.")
+@group_option
+def say(
+    text: tuple[str, ...],
+    role: str,
+    session: str | None,
+    at: str | None,
+    message_id: str | None,
+    jsonl: bool,
+    group: str | None,
+) -> None:
+    """Log one message. With TEXT as -, it is read from stdin."""
+    from weaver.store import journal
+
+    if jsonl == bool(text):
+        raise click.UsageError("Give either the TEXT to log, or --jsonl.")
+    memory, messages = parts(group), []
+    for number, line in enumerate(read_stdin().split("\n") if jsonl else (), 1):
+        try:
+            if line.strip():
+                record = json.loads(line)
+                message = journal.message_from(
+                    {"role": role, "session": session, "at": at} | record if isinstance(record, dict) else record
+                )
+                journal.check(memory.home, message)
+                messages.append(message)
+        except (ValueError, RecursionError, WeaverError) as error:
+            reason = error if isinstance(error, WeaverError) else "It is not JSON. Give one object on each line."
+            raise WeaverError(f"Nothing was logged, because of line {number}. {reason}") from error
+    if text:
+        said = read_stdin(journal.MOST_BYTES * 2 + 4).removesuffix("\n") if text == ("-",) else text_of(text)
+        messages.append(journal.Message(said, role, at, session, message_id))
+    logged = journal.say(memory.home, messages, scope=memory.scope)
+    if withheld := sum(each.withheld for each in logged):
+        warn(f"A secret was withheld from {count(withheld, 'message')}.")
+    if jsonl:
+        again = sum(not each.new for each in logged)
+        show(
+            f"Logged {count(len(logged) - again, 'message')}."
+            + (f" {again:,} had been logged before." if again else "")
+        )
+    else:
+        show(f"{'Logged' if logged[0].new else 'Already logged'} in {logged[0].entry.path} ^{logged[0].entry.id}")
+
+
+@click.command(epilog=example("weaver context --budget 8000 --explain"))
+@group_option
+@click.option("--budget", type=int, metavar="CHARS", help="The most characters to print. [default: 24000]")
+@click.option("--explain", is_flag=True, help="Show what each file cost, instead of the prompt.")
+def context(group: str | None, budget: int | None, explain: bool) -> None:
+    """Print the system prompt."""
+    prompt = opened(group).context(budget=budget)
+    if explain:
+        rows = [(part.name, f"{part.size:,}", f"{part.used:,}", part.left_out) for part in prompt.parts]
+        table(
+            [
+                ("", "has", "used", "left out"),
+                *rows,
+                ("the whole prompt", "", f"{len(prompt.text):,}", f"(budget {prompt.budget:,})"),
+            ]
+        )
+        return
+    print(prompt.text)
+    if prompt.left_out:
+        tell(f"Left out to fit {prompt.budget:,} characters: {'; '.join(prompt.left_out)}.")
