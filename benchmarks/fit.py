@@ -10,7 +10,9 @@ Run them in that order, since each works on what the one before produces. --with
 import argparse
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +26,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from weaver.api import parts_of
-from weaver.distil import changes, gate, listening, rules
+from weaver.distil import gate, listening, placing, rules, succession
+from weaver.distil.draft import Draft
 from weaver.models import embeddings
+from weaver.models.fitted import fitted
 from weaver.recall import unasked
 from weaver.recall.hits import Dates
 from weaver.store.logs import Entry
@@ -146,54 +150,59 @@ def fit_gate(lives: list[stories.Story]) -> None:
 
 
 def fit_changes(lives: list[stories.Story]) -> None:
-    """Each later statement against the earlier ones nearest to it, as a consolidation meets them."""
-    from weaver.index.meaning import Meaning
-
-    cases = []  # a group, the later statement, the earlier ones, and the one that it replaces
-    pairs = examples("changes")
-    for n, (label, old, new) in enumerate(pairs):
-        others = [pairs[(n + 37 * step) % len(pairs)][1] for step in range(1, 13)]
-        cases.append((old, new, [old, *(each for each in others if each != old)], old if label == "replaces" else None))
-    with scratch("2026-01-01") as workspace:
-        meaning = Meaning(parts_of(workspace).home)
-        for life in lives:
-            current: dict[int, list[str]] = {}
-            for message, heard in _heard(life):
-                said = [each.text for each, _ in rules.lasting([heard], meaning)] if message.get("keep") else []
-                replaced = current.get(message.get("replaces"), [])
-                if said and (not message.get("replaces") or len(said) == len(replaced) == 1):
-                    earlier = [text for texts in current.values() for text in texts]
-                    cases += [
-                        (life["name"], text, earlier, replaced[0] if replaced else None) for text in said if earlier
-                    ]
-                current.pop(message.get("replaces"), None)
-                current[message["n"]] = said
-    texts = list({text for _, new, earlier, _ in cases for text in (new, *earlier)})
-    vector = dict(zip(texts, embed(texts), strict=True))
+    said = [
+        (bool(m.get("replaces")), life["name"], m["text"]) for life in lives for m in life["messages"] if m.get("keep")
+    ]
+    said += [(label == "replaces", old, new) for label, old, new in examples("changes")]
+    said += [(False, old, old) for old in sorted({old for _, old, _ in examples("changes")})]
+    announcing, sources, texts = map(list, zip(*said, strict=True))
+    all_vectors = embed(texts)
     for with_meaning in (False, True):
-        rows, labels, groups = [], [], []
-        for group, text, earlier, replaced in cases:
-            new = changes.shape(text)
-            near = {
-                old: float(vector[old] @ vector[text])
-                if with_meaning
-                else len(new.terms & changes.shape(old).terms) / (len(new.terms) + 1)
-                for old in earlier
-            }
-            order = sorted(near, key=lambda old: -near[old])
-            top = [near[old] for old in order[:2]] + [0.0]
-            for rank, old in enumerate(order):
-                before = changes.shape(old)
-                met = (with_meaning and rank < 5) or (rank < rules.RELATED_FACTS and before.terms & new.terms)
-                if met and not changes.same_slot(before, new) and not changes.about_another(before, new):
-                    rows.append(
-                        changes.features(before, new, near[old] if with_meaning else None, near[old] - top[rank == 0])
-                    )
-                    labels.append(old == replaced)
-                    groups.append(group)
+        model = Logistic(list(map(succession.wording, texts)), all_vectors if with_meaning else None, sources, 1.0)
+        unseen = dict(zip(texts, model.unseen(announcing).tolist(), strict=True))
+        model.fit(announcing)
+        save("announce", with_meaning, model.stored(["change"]))
+        os.environ["WEAVER_EMBEDDINGS"] = "on" if with_meaning else "off"
+        met = [each for life in [*lives, *_lives_of_pairs()] for each in _comparisons(life, unseen)]
+        groups, rows, labels = map(list, zip(*met, strict=True))
         model = Logistic(rows, None, groups, 2.0)
         model.fit(labels, weights=np.where(labels, 1.5, 1.0))
         save("change", with_meaning, model.stored(["replaces"]))
+
+
+def _lives_of_pairs() -> Iterator[stories.Story]:
+    """The labelled pairs, ten unrelated ones to a life."""
+    pairs = examples("changes")
+    for start in range(len(pairs) // 10):
+        chosen = list({old: (label, old, new) for label, old, new in pairs[start :: len(pairs) // 10]}.values())
+        lines = [f"{n}|k|{old}" for n, (_, old, _) in enumerate(chosen, 1)]
+        lines += [
+            f"{n + 10}|{f'r{n}' if label == 'replaces' else 'k'}|{new}" for n, (label, _, new) in enumerate(chosen, 1)
+        ]
+        yield stories.from_sketch(f"pairs {start}", lines)
+
+
+def _comparisons(life: stories.Story, unseen: dict[str, float]) -> Iterator[tuple[str, dict[str, float], bool]]:
+    """Each statement against the facts near it, as a consolidation that made no mistake would meet them."""
+    with scratch(life["today"]) as workspace:
+        parts = parts_of(workspace)
+        draft, made = parts.index.use(lambda: Draft(parts.index, "fit")), defaultdict(list)
+        for message, heard in _heard(life):
+            old, found = (
+                made[message.get("replaces")],
+                rules.lasting([heard], parts.meaning) if message.get("keep") else [],
+            )
+            for candidate, vector in found:
+                proposal = rules.propose(candidate, vector, draft)
+                near = placing.rivals(proposal, draft, parts.meaning)
+                for fact, pair in placing.pairs(proposal, near, draft, parts.meaning):
+                    if not succession.ruled_out(pair) and (fact.id not in old or len(old) == 1):
+                        pair = replace(pair, announces=unseen.get(message["text"], pair.announces))
+                        yield life["name"], succession.features(pair), fact.id in old
+                if fact := draft.take(placing.inheriting(proposal, ())):
+                    made[message["n"]].append(fact.id)
+            for fact in filter(None, map(draft.fact, old)):
+                draft.retire(fact)
 
 
 def fit_unasked(lives: list[stories.Story]) -> None:
@@ -234,9 +243,12 @@ def main() -> None:
     parser.add_argument("--without", action="append", default=[], metavar="NAME")
     parser.add_argument("--check", action="store_true", help="for rank: also report on each conversation left out")
     options = parser.parse_args()
-    lives = [story for story in stories.load([DATA / "stories"]) if story["name"] not in options.without]
+    lives = [
+        story for story in stories.load([DATA / "stories", DATA / "sketches"]) if story["name"] not in options.without
+    ]
     if options.what == "distil":
         fit_gate(lives)
+        fitted.cache_clear()
         fit_changes(lives)
     elif options.what == "unasked":
         fit_unasked(lives)

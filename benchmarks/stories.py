@@ -11,6 +11,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,26 @@ Story = dict[str, Any]
 
 
 def load(places: Iterable[Path]) -> list[Story]:
-    paths = [path for place in places for path in (sorted(place.glob("*.json")) if place.is_dir() else [place])]
-    return [json.loads(path.read_text(encoding="utf-8")) for path in paths]
+    paths = [path for place in places for path in (sorted(place.iterdir()) if place.is_dir() else [place])]
+    texts = {path: path.read_text(encoding="utf-8") for path in paths}
+    return [
+        json.loads(text) if path.suffix == ".json" else from_sketch(path.stem, text.splitlines())
+        for path, text in texts.items()
+    ]
+
+
+def from_sketch(name: str, lines: list[str]) -> Story:
+    """A sketch has only the owner's side. A line is `N|LABEL|text`, or `?|N,N|question` with the messages it needs.
+    A label is `k` for what lasts, `-` for what does not, and `r7` for what replaces message 7."""
+    story: Story = {"name": name, "today": "2026-06-01T10:00", "messages": [], "checks": []}
+    for number, label, text in (line.split("|") for line in lines if line):
+        if number == "?":
+            story["checks"].append({"ask": text, "needs": [int(each) for each in label.split(",")]})
+            continue
+        at = f"{date(2026, 2, 20) + timedelta(2 * int(number))}T10:00"
+        message = {"n": int(number), "at": at, "session": number, "role": "user", "text": text, "keep": label != "-"}
+        story["messages"].append(message | ({"replaces": int(label[1:])} if label[0] == "r" else {}))
+    return story
 
 
 @contextmanager

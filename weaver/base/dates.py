@@ -166,7 +166,7 @@ def _year(match: Match, today: date, ahead: bool) -> Days:
 _FORMS: tuple[tuple[str, Callable[[Match, date, bool], Days]], ...] = (
     (r"(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?(?![\d-])", _iso),
     (rf"{_MONTH} (?:the )?{_NTH}(?!:)(?: ?(?:to|-|–|through) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?\b)?{_YEAR}", _day),
-    (rf"{_NTH}(?: ?(?:to|-|–) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?)? (?:of )?{_MONTH}{_YEAR}", _day),
+    (rf"{_NTH}(?: ?(?:to|and|-|–) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?)? (?:of )?{_MONTH}{_YEAR}", _day),
     (rf"(?P<part>{'|'.join(_PARTS)})(?: of | in | |-){_MONTH}{_YEAR}", _part_of_month),
     (
         rf"(?:(?P<lead>in|during|since|until|before|after|from|between|and|to|of|by|last|this|next) )?{_MONTH}{_YEAR}",

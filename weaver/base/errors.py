@@ -15,3 +15,7 @@ class Changed(WeaverError):
 
 class Forbidden(WeaverError):
     """The caller's scope does not allow it."""
+
+
+class NotFound(WeaverError):
+    """Nothing goes by that id, path or name."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 MASK = "[secret withheld]"
 
@@ -63,7 +64,7 @@ def _always(_: re.Match[str]) -> bool:
 
 def _looks_random(match: re.Match[str]) -> bool:
     value = match["secret"]
-    mixed_case = sum(a.islower() and b.isupper() for a, b in zip(value, value[1:], strict=False)) > 3
+    mixed_case = sum(a.islower() and b.isupper() for a, b in pairwise(value)) > 3
     return not value.startswith(("/", "~/", "./")) and (mixed_case or bool(re.search(r"\d", value)))
 
 

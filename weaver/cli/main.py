@@ -11,29 +11,22 @@ import click
 from weaver import __version__
 from weaver.base.errors import WeaverError
 
-# Each heading of --help, and the module that holds each command under it.
+# Each heading of --help, and its commands as `module.command`.
 SECTIONS = {
-    "Every day": {"ask": "recall", "remember": "facts", "say": "start", "list": "facts"},
-    "Getting started": {"init": "start", "demo": "start"},
-    "Looking things up": {
-        "search": "recall",
-        "get": "recall",
-        "why": "facts",
-        "topics": "facts",
-        "related": "facts",
-        "context": "start",
-    },
-    "Correcting": {
-        "update": "facts",
-        "pin": "facts",
-        "retire": "facts",
-        "review": "runs",
-        "undo": "runs",
-        "history": "runs",
-    },
-    "In the background": {"consolidate": "runs", "watch": "runs", "schedule": "runs", "index": "recall"},
+    "Every day": "recall.ask facts.remember facts.list chat.chat agents.status",
+    "Getting started": "start.init agents.connect transfer.import start.demo",
+    "Looking things up": "page.ui days.today days.yesterday days.recent recall.search recall.get facts.why facts.topics "
+    "facts.related start.context",
+    "Correcting": "facts.update facts.pin facts.retire keeping.forget runs.review runs.undo runs.history",
+    "Listening": "start.say days.checkpoint agents.pause agents.resume agents.disconnect",
+    "In the background": "runs.consolidate runs.watch runs.schedule agents.serve agents.stop recall.index",
+    "The companion": "chat.heartbeat chat.cron chat.approvals chat.refresh",
+    "Keeping it safe": "keeping.doctor keeping.sync vault.vault transfer.export",
+    "For programs": "agents.hook agents.mcp agents.token",
 }
-_MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
+_MODULES = {
+    name: module for listed in SECTIONS.values() for module, name in (each.split(".") for each in listed.split())
+}
 
 
 class _Commands(click.Group):
@@ -44,7 +37,7 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         found = vars(import_module(f"weaver.cli.{_MODULES[cmd_name]}"))
-        command: click.Command = found.get(f"{cmd_name}_") or found[cmd_name]
+        command: click.Command | None = found.get(f"{cmd_name}_") or found.get(cmd_name)
         return command
 
     def resolve_command(
@@ -58,7 +51,8 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in SECTIONS.items():
+        for heading, listed in SECTIONS.items():
+            names = [each.partition(".")[2] for each in listed.split()]
             commands = {name: self.get_command(ctx, name) for name in names}
             with formatter.section(heading):
                 formatter.write_dl(

@@ -12,7 +12,7 @@ from weaver.base.notices import count, progress
 from weaver.base.words import gist
 from weaver.curate import interests, reread, review, save, spool
 from weaver.curate.save import Changes
-from weaver.distil import listening, rules, statements
+from weaver.distil import listening, placing, rules, statements
 from weaver.distil.draft import Draft, Proposal
 from weaver.distil.listening import Heard
 from weaver.distil.reader import BATCH_CHARACTERS, BATCH_MESSAGES, Reader
@@ -21,7 +21,7 @@ from weaver.index.index import Index
 from weaver.index.meaning import Meaning
 from weaver.loader import curated
 from weaver.models.language import BadReply, LanguageModel
-from weaver.store import ledger
+from weaver.store import journal, ledger
 from weaver.store.logs import Entry
 from weaver.workspace import profile
 from weaver.workspace.home import CONTRACT_FILES, Home
@@ -66,6 +66,7 @@ def consolidate(index: Index, meaning: Meaning, model: LanguageModel | None, *, 
         raise WeaverError("Rereading needs a language model. Set one under [model] in weaver.toml.")
     with home.lock("run", wait=OVERLAP_SECONDS, busy="Another consolidation is under way. It will do the work."):
         if not dry_run:
+            journal.append(home, [])  # logs whatever a hook had to put off
             with save.editing(index):
                 pass  # finishes an interrupted run, whose entries would otherwise look unread
         reader = Reader(model, meaning, _echoes(home)) if model else None
@@ -124,7 +125,7 @@ class _Run:
 
     def _by_rules(self, batch: Batch, draft: Draft, echoes: frozenset[str]) -> None:
         for candidate, vector in rules.lasting(batch.heard, self.meaning, echoes):
-            self._take(rules.place(rules.propose(candidate, vector, draft), draft, self.meaning), draft)
+            self._take(placing.place(rules.propose(candidate, vector, draft), draft, self.meaning), draft)
         self.done += batch.entries
 
     def _by_model(self, reader: Reader, batch: Batch, draft: Draft) -> None:
@@ -153,7 +154,7 @@ class _Run:
         for proposal in found:
             # Messages of one batch may replace each other, and the model was shown none of them as a fact.
             if not (proposal.replaces or proposal.repeats):
-                proposal = rules.place(proposal, draft, self.meaning, plain_cases_only=True)
+                proposal = placing.place(proposal, draft, self.meaning, plain_cases_only=True)
             self._take(
                 replace(proposal, improves=reread.improved(self.index, proposal)) if self.again else proposal, draft
             )

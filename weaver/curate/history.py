@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from weaver.base.errors import WeaverError
+from weaver.base.errors import NotFound, WeaverError
 from weaver.curate import save
 from weaver.distil.draft import Draft
 from weaver.index import catalog
@@ -85,7 +85,7 @@ def _chosen(known: list[Run], run_id: str | None) -> Run:
         )
     run = next((each for each in known if each.id == run_id), None)
     if not run:
-        raise WeaverError(f"No run has the id {run_id!r}. `weaver history` lists them.")
+        raise NotFound(f"No run has the id {run_id!r}. `weaver history` lists them.")
     if run.undone or not run.changed_facts:
         raise WeaverError(f"Run {run.id} has nothing left to undo. `weaver history` lists the others.")
     return run

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from weaver.base.errors import WeaverError
+from weaver.base.errors import NotFound, WeaverError
 from weaver.base.notices import warn
 from weaver.base.redact import redact
 from weaver.base.syntax import printable
 from weaver.curate import save
-from weaver.distil import labels, rules, subjects
+from weaver.distil import labels, placing, subjects
 from weaver.distil.draft import Draft, Proposal
 from weaver.index.index import Index
 from weaver.index.meaning import Meaning
@@ -46,7 +46,7 @@ def _labels(category: str | None, tags: Sequence[str]) -> tuple[str, ...]:
 def known(draft: Draft, fact_id: str) -> Fact:
     if fact := draft.fact(fact_id.strip().lstrip("^")):
         return fact
-    raise WeaverError(f"No fact has the id {fact_id!r}. `weaver list` and `weaver search` show ids.")
+    raise NotFound(f"No fact has the id {fact_id!r}. `weaver list` and `weaver search` show ids.")
 
 
 def _logged(draft: Draft, entry: Entry) -> tuple[Evidence, ...]:
@@ -68,7 +68,7 @@ def remember(index: Index, text: str, *, category: str | None, tags: Sequence[st
             text, _logged(draft, entry), category or "fact", given, on, by_agent=by_agent, explicit=True
         )
         proposal = replace(proposal, tags=tuple(dict.fromkeys(given + found)))
-        placed = rules.place(proposal, draft, Meaning(index.home, enabled=False), plain_cases_only=True)
+        placed = placing.place(proposal, draft, Meaning(index.home, enabled=False), plain_cases_only=True)
         made.append(draft.take(replace(placed, category=category or placed.category)))
         return f"Remember: {text}"
 
@@ -119,7 +119,7 @@ def pin(index: Index, fact_id: str, *, pinned: bool) -> Fact:
         made.append(replace(fact, tags=(*(tag for tag in fact.tags if tag != PINNED), *[PINNED] * pinned)))
         if made[-1] != fact:
             draft.put(made[-1])
-        return f"{'Pin' if pinned else 'Unpin'}: {fact.text}"
+        return f"{'Pin' if pinned else 'Unpin'} the fact ^{fact.id}"
 
     save.transact(index, "pin", change)
     return made[-1]

@@ -8,9 +8,6 @@ from weaver.base import dates
 from weaver.base.words import STOP_TERMS, keywords, stem, terms, words
 from weaver.distil import lexicon
 from weaver.distil.lexicon import any_of
-from weaver.models.fitted import fitted
-
-THRESHOLD = 0.5
 
 _VERB = re.compile(rf"(?i)\b(?:{any_of(lexicon.STATE_VERBS)}|[a-z]{{3,}}(?<!e)ed)\b|[,:;?]|(?<=\bi)'?m\b")
 _IDLE = frozenset(
@@ -19,14 +16,10 @@ _IDLE = frozenset(
     )
 )
 _SEVERAL = frozenset(terms(lexicon.SEVERAL))
-_PEOPLE = frozenset(terms(lexicon.FAMILY.replace("-in-law", "") + " " + lexicon.PETS))
-_MANY_VALUED = lexicon.pattern(
-    "likes? loves? hates? enjoys? dislikes? allergic have has owns? plays? speaks? knows? collects? learning "
-    "never always avoid"
-)
-_ENDING = lexicon.pattern(
-    "no-longer any-?more ditched dropped quit stopped gave-up given-up left retired sold cancell?ed is-off "
-    "called-off ended closed done-with used-to not"
+PEOPLE = frozenset(terms(lexicon.FAMILY.replace("-in-law", "") + " " + lexicon.PETS))
+_NO_MORE = re.compile(
+    r"(?i)\b(?:no longer|stopped|quit|gave up|given up)\b(?P<after>[^,.;]+)"
+    r"|\b(?:don'?t|doesn'?t|do not|does not|not)\b(?P<before>[^,.;]{1,80}) any ?(?:more|longer)\b"
 )
 _TIME_WORDS = frozenset(map(stem, dates.MONTHS + dates.WEEKDAYS))
 _VALUES = {
@@ -43,6 +36,7 @@ _SLOTS = {
     "home": r"(?:lives?|living|based) in|(?:moved|relocated)(?: from \w+(?: \w+)?| back| house)? to",
     "name": r"name is(?: now)?|call me|go by",
 }
+NAMED_SLOTS = frozenset(_SLOTS)
 _SLOT = {
     name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)")
     for name, ways in _SLOTS.items()
@@ -94,7 +88,7 @@ def _slot(text: str, subject: frozenset[str]) -> tuple[str, frozenset[str]]:
         if "0" in form[:2]:
             return "is " + " ".join(form[: form.index("0") + 1]), frozenset(re.findall(r"\d[\d,.:]*\d|\d", value))
         if (
-            value[0].isupper() and re.match(r"(?i)(?:my|our|the) ", text) and not subject & _PEOPLE
+            value[0].isupper() and re.match(r"(?i)(?:my|our|the) ", text) and not subject & PEOPLE
         ) or "favourit" in subject:
             return "is named", frozenset(keywords(value)) - _IDLE
     return "", frozenset()
@@ -111,8 +105,13 @@ def repeats(old: Shape, new: Shape, cosine: float | None) -> bool:
     return new.terms < old.terms and (cosine or 0) > 0.92 and not lexicon.CHANGE.search(old.text)
 
 
-def same_slot(old: Shape, new: Shape) -> bool:
-    """A plain case: one subject, one attribute that has one value, and another value."""
+def plainly_replaces(old: Shape, new: Shape) -> bool:
+    """One subject, and either another value for what has only one, or the very thing said to be over."""
+    if over := _NO_MORE.search(new.text):
+        ended = frozenset(keywords(over["after"] or over["before"]))
+        same_person = old.subject == frozenset(keywords(new.text[: over.start()])) - _IDLE
+        if len(ended) > 1 and ended <= old.terms and same_person and not lexicon.NEGATION.search(old.text):
+            return True
     filler = frozenset(terms("employer job name"))
     same = old.slot == new.slot and old.subject - filler == new.subject - filler
     return bool(old.slot) and same and bool(new.value) and old.value != new.value
@@ -121,7 +120,7 @@ def same_slot(old: Shape, new: Shape) -> bool:
 def about_another(old: Shape, new: Shape) -> bool:
     """A second child, another service's port: both name their subject, and neither mentions the other's."""
     mine, theirs = old.subject - new.terms, new.subject - old.terms
-    if (mine & (_PEOPLE | old.names) and theirs & (_PEOPLE | new.names)) or (
+    if (mine & (PEOPLE | old.names) and theirs & (PEOPLE | new.names)) or (
         old.subject & new.subject & _SEVERAL
         and old.names
         and new.names
@@ -129,70 +128,9 @@ def about_another(old: Shape, new: Shape) -> bool:
         and not lexicon.CHANGE.search(new.text)
     ):
         return True
-    if bool(old.subject & _PEOPLE) != bool(new.subject & _PEOPLE) and not (
+    if bool(old.subject & PEOPLE) != bool(new.subject & PEOPLE) and not (
         old.subject & new.terms or new.subject & old.terms
     ):
         return True
     parallel = old.terms - old.subject and len((old.terms - old.subject) & (new.terms - new.subject)) > 0
     return bool(mine and theirs and parallel and not lexicon.CHANGE.search(new.text))
-
-
-def features(old: Shape, new: Shape, cosine: float | None, lead: float) -> dict[str, float]:
-    """`lead` is how much closer the old statement is than any other, or how far behind the closest."""
-    shared = old.terms & new.terms
-    change, ending = bool(lexicon.CHANGE.search(new.text)), _ENDING.search(new.text)
-    now = bool(re.search(r"(?i)\b(?:now|new)\b", new.text))
-    signal = float(change or now)
-    overlap = len(shared) / max(min(len(old.terms), len(new.terms)), 1)
-    closeness = overlap if cosine is None else cosine
-    a, b = words(old.text), words(new.text)
-    prefix = next(
-        (place for place, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
-    )
-    frame = prefix / max(len(a), len(b), 1) if prefix >= 2 else 0.0
-    many = float(bool(_MANY_VALUED.search(old.text) and _MANY_VALUED.search(new.text)))
-    swapped = {kind for kind in _VALUES if old.values[kind] - new.values[kind] and new.values[kind] - old.values[kind]}
-    near_ending = keywords(new.text[max(ending.start() - 20, 0) : ending.end() + 25]) if ending else []
-    found = {
-        "closeness": closeness,
-        "closeness_with_signal": closeness * signal,
-        "lead": lead,
-        "nearest": float(lead >= 0),
-        "nearest_with_signal": float(lead >= 0) * signal,
-        "overlap": overlap,
-        "shares_any": float(bool(shared)),
-        "shares_with_signal": min(len(shared), 3) / 3 * signal,
-        "shares_name": float(bool(old.names & new.terms)),
-        "change": float(change),
-        "now": float(now),
-        "changes": min(len(lexicon.CHANGE.findall(new.text)) + now, 3) / 3,
-        "ending": float(bool(ending)),
-        "ends_it": float(bool(old.terms & set(near_ending))),
-        "addition": float(bool(lexicon.ADDITION.search(new.text))),
-        "frame": frame,
-        "frame_many_valued": frame * many,
-        "many_valued": many,
-        "same_subject": float(bool(old.subject) and old.subject == new.subject),
-        "subject_named": len(old.subject & new.terms) / len(old.subject) if old.subject else 0.0,
-        "subjects_differ": float(bool(old.subject - new.terms and new.subject - old.terms)),
-        "new_subject": float(bool(new.subject - old.terms)),
-        "flips": float(bool(lexicon.NEGATION.search(old.text)) != bool(lexicon.NEGATION.search(new.text))) * overlap,
-        "old_is_kept": float(old.terms <= new.terms),
-        "same_value": float(
-            any(old.values[kind] and old.values[kind] == new.values[kind] for kind in _VALUES if kind != "name")
-        ),
-        "value_dropped": float(any(old.values[kind] and not new.values[kind] for kind in _VALUES if kind != "name")),
-        "value_added": float(any(new.values[kind] and not old.values[kind] for kind in _VALUES if kind != "name")),
-        "old_is_health": float(bool(lexicon.HEALTH.search(old.text))),
-        "old_is_family": float(bool(old.subject & _PEOPLE)),
-        "new_is_payment": float(bool(lexicon.MONEY.search(new.text) and lexicon.PAST.search(new.text) and not change)),
-    }
-    return found | {f"swaps_{kind}": 1.0 for kind in swapped} | {"swaps_closely": closeness * bool(swapped - {"name"})}
-
-
-def likelihood(old: Shape, new: Shape, cosine: float | None, lead: float) -> float:
-    if same_slot(old, new):
-        return 1.0
-    if about_another(old, new):
-        return 0.0
-    return fitted("change", meaning=cosine is not None)["replaces"].likelihood(features(old, new, cosine, lead))

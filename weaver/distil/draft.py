@@ -54,7 +54,8 @@ class Draft:
         self.records: list[Record] = []
         self.lines: dict[str, list[LineEdit]] = defaultdict(list)  # edits to lists that are not topic pages
         self.headers: dict[str, Sequence[str]] = {}  # how such a list starts, if it is new
-        self._said_at: dict[str, str] = {}
+        self._said: dict[str, tuple[str, str]] = {}
+        self._replacing: set[str] = set()
         self._by_term: dict[str, list[str]] = defaultdict(list)
         self._by_gist: dict[str, list[str]] = defaultdict(list)
         self._recent: list[Fact] | None = None
@@ -87,19 +88,24 @@ class Draft:
         return sorted(found, key=lambda each: -len(set(terms).intersection(keywords(each.text))))[:most]
 
     def recent(self) -> list[Fact]:
-        """The newest current facts that could be replaced. With `related`, this bounds what a new one is compared to."""
+        """The newest current facts that could be replaced. With `related`, these bound the comparisons."""
         if self._recent is None:
             where = "f.current = 1 AND f.category != 'event' ORDER BY f.day DESC LIMIT ?"
             self._recent = catalog.facts_where(self.index, where, RECENT_FACTS)
         found = self._fresh(self._recent, islice(reversed(self.facts), RECENT_FACTS))
         return [each for each in found if each.current and each.category != "event"][:RECENT_FACTS]
 
-    def said_at(self, fact: Fact) -> str:
-        if fact.id not in self._said_at:
-            self._said_at[fact.id] = max(
-                (each.entry.at for each in catalog.evidence(self.index, fact)), default=fact.day
-            )
-        return self._said_at[fact.id]
+    def said(self, fact: Fact) -> tuple[str, str]:
+        """When a fact was last said, and in what message."""
+        if fact.id not in self._said:
+            found = [
+                each.entry for each in catalog.evidence(self.index, fact) if each.entry.role != "agent" or fact.by_agent
+            ]
+            self._said[fact.id] = max(((entry.at, entry.text) for entry in found), default=(fact.day, ""))
+        return self._said[fact.id]
+
+    def has_replaced(self, entry: Entry) -> bool:
+        return entry.id in self._replacing
 
     def take(self, proposal: Proposal) -> Fact | None:
         """Apply a proposal to whatever the facts are by now. Returns the fact that holds it, if any does."""
@@ -122,11 +128,21 @@ class Draft:
                 or (old.category == fact.category == "event" and not proposal.explicit)
             ):
                 continue
-            if proposal.explicit or old.by_agent or self.said_at(old) <= proposal.entry.at:
+            if proposal.explicit or old.by_agent or self.said(old)[0] <= proposal.entry.at:
+                self._replacing.add(proposal.entry.id)
+                fact = self._with_ties(fact, old)
                 self.supersede(old, fact, proposal.entry.day)
             elif fact.current:
                 fact = self.supersede(fact, old, old.day)  # a late arrival is history from the start
         return fact
+
+    def _with_ties(self, new: Fact, old: Fact) -> Fact:
+        """A son is still a son when his swimming day changes."""
+        kept = [tie for tie in old.relations if subjects.tie_outlasts(tie, new)]
+        if kept and not new.by_agent:
+            new = replace(new, notes=tuple(dict.fromkeys((*new.notes, *map(str, kept)))))
+            self.put(new)
+        return new
 
     def supersede(self, old: Fact, new: Fact, day: str) -> Fact:
         struck = replace(old, struck=True, until=day, successor=new.id, successor_path=new.path)
@@ -154,7 +170,7 @@ class Draft:
         return fact.current or proposal.entry.day < fact.until
 
     def _was_refused(self, proposal: Proposal) -> bool:
-        """Rejected in review; or made before from this entry, or from it before an edit, and since undone or deleted."""
+        """Rejected in review; or made from this entry (or from it before an edit), and since undone or deleted."""
         if catalog.records(self.index, "verb = 'rejected' AND first = ?", digest(gist(proposal.text))):
             return True
         mark, entry = facts.text_mark(proposal.text), proposal.entry
@@ -171,7 +187,7 @@ class Draft:
         known = {cite.entry for cite in fact.cites}
         if proposal.entry.id not in known and fact.cites:
             cites = sorted([*fact.cites, _cite_of(proposal.evidence[0], fact.text)], key=lambda cite: cite.day)
-            self._said_at[fact.id] = max(self.said_at(fact), proposal.entry.at)
+            self._said[fact.id] = max(self.said(fact), (proposal.entry.at, proposal.entry.text))
             fact = replace(
                 fact, cites=tuple(cites if len(cites) <= MOST_CITES else cites[:2] + cites[2 - MOST_CITES :])
             )
@@ -210,15 +226,15 @@ class Draft:
             (*notes, *map(str, relations)),
             path=page.page,
         )
-        self.adopt(fact, entry.at)
+        self._adopt(fact, entry)
         self.record(entry.day, "made", fact.id, entry.id)
         return fact
 
-    def adopt(self, fact: Fact, said_at: str) -> None:
+    def _adopt(self, fact: Fact, entry: Entry) -> None:
         """Add a fact that is on no page yet."""
         self.put(fact)
         self.new.add(fact.id)
-        self._said_at[fact.id] = said_at
+        self._said[fact.id] = (entry.at, entry.text)
         self._by_gist[gist(fact.text)].append(fact.id)
         for term in keywords(fact.text):
             self._by_term[term].append(fact.id)

@@ -4,15 +4,29 @@ import math
 import re
 from typing import Any
 
-from weaver.base.words import keywords, words
+from weaver.base.words import keywords
 from weaver.distil import lexicon, statements
 from weaver.distil.listening import ANSWER_MARK, Candidate
-from weaver.models.fitted import fitted
+from weaver.models.fitted import fitted, word_features
 
 THRESHOLD = 0.5
 # Someone chose to write a note down, so it needs less to be kept than a line of chat.
 NOTE_THRESHOLD = 0.2
 
+_ASKED_TO_KEEP = re.compile(r"(?i)(?:^|[.!,] |please )(?:remember|note|keep in mind|don'?t forget)(?: that|[:,])? $")
+_KIN = lexicon.any_of(f"{lexicon.FAMILY} {lexicon.PETS}")
+_PLAIN = re.compile(
+    rf"(?:(?i:i|we|(?:my|our) {_KIN})(?: [A-Z]\w+)?|(?!(?:It|That|This|He|She|They|You|Who|Python)\b)[A-Z][a-z]+)"
+    r"(?i: (?:really |now |also )?(?:prefers?|hates?|loves?|dislikes?|can'?t stand|no longer|lives? in"
+    r"|works? (?:at|for|as))"
+    r"|(?:'?m|'s| am| is| are) (?:also |severely )?(?:allergic to|vegetarian|vegan|diabetic))\b"
+    rf"|(?i:my (?:favou?rite \w+|name|birthday) is|(?:my|our) {_KIN}(?:'s name is| is called| is named)) "
+    r"|(?i:i|we) moved to [A-Z]"
+)
+_ONLY_NOW = re.compile(
+    r"(?i)\b(?:it|that|this|these|those|you|your|one|version|option|idea|first|second|last|when|how|if|today"
+    r"|right now)\b"
+)
 _CUES = {
     "first_person": lexicon.FIRST_PERSON,
     "possessive": re.compile(r"(?i)\b(?:my|our) \w+"),
@@ -67,10 +81,7 @@ def features(candidate: Candidate) -> dict[str, float]:
         }
         found |= {"answer": 1.0, "answer_picks": float(bool(candidate.choice))}
         found["answer_value"] = float(bool(re.search(r"\d|(?<!^)[A-Z][a-z]", said)))
-    plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)]
-    found |= {f"w:{word}": 0.5 for word in plain}
-    found |= {f"w:{a} {b}": 0.5 for a, b in zip(["^", *plain], plain, strict=False)}
-    return found
+    return found | word_features(text)
 
 
 def likelihood(candidate: Candidate, vector: Any) -> float:
@@ -81,7 +92,17 @@ def likelihood(candidate: Candidate, vector: Any) -> float:
         # The weights know English only. A note is kept for being a note; chat, for being about its speaker.
         personal = candidate.heard.entry.role == "note" or bool(lexicon.FOREIGN_FIRST_PERSON.search(text))
         return float(personal and statements.length_of(text) >= 3)
+    if _plainly_lasting(candidate):
+        return 1.0
     return fitted("gate", meaning=vector is not None)["keep"].likelihood(features(candidate), vector)
+
+
+def _plainly_lasting(candidate: Candidate) -> bool:
+    """What no weights should be able to drop."""
+    text, before = candidate.span.text, candidate.heard.entry.text[: candidate.span.start][-40:]
+    if statements.length_of(text) < 3 or text.endswith("?"):
+        return False
+    return bool(_ASKED_TO_KEEP.search(before) or (_PLAIN.match(text) and not _ONLY_NOW.search(text)))
 
 
 def passes(candidate: Candidate, likely: float) -> bool:

@@ -43,15 +43,16 @@ PAST_VERBS = """paid bought spent got went had gave ran sold won lost met saw to
 STATE_VERBS = """is are am was were has have had lives live works work runs run uses use costs cost starts start ends
     takes take goes go comes plays play likes like loves love hates hate prefers prefer needs wants listens sits
     drives drive teaches teach eats eat drinks drink keeps keep pays pay charges charge meets meet opens closes does
-    gets owns own speaks speak studies turns leaves expires renews handles depends will can cant can't dont don't
-    doesnt doesn't isnt isn't wont won't left quit got went bought paid sold now no-longer never always only"""
+    gets owns own speaks speak studies turns leaves expires renews handles depends will can cant can't dont
+    don't doesnt doesn't isnt isn't wont won't left quit got went bought paid sold now no-longer never always only"""
 PERSON_VERBS = """hates loves likes prefers dislikes enjoys adores lives works teaches studies speaks plays turns eats
     drinks drives swims wants is-allergic is-vegetarian is-vegan is-my is-our was-born can't-stand cant-stand
     doesn't-eat doesn't-like has-moved moved-to"""
 
 HEALTH = pattern(
     """allerg\\w+ intoleran\\w+ anaphyla\\w+ epipen asthma\\w* diabet\\w+ coeliac celiac epilep\\w+ migraines? arthritis
-    medication prescri\\w+ diagnos\\w+ \\d+-?mg inhaler insulin blood-pressure blood-type cholesterol surgery pregnan\\w+
+    medication prescri\\w+ diagnos\\w+ \\d+-?mg inhaler insulin blood-pressure blood-type cholesterol surgery
+    pregnan\\w+
     adhd autis\\w+ depression dementia cancer chemo\\w* chronic injur\\w+ reacts-to gluten lactose thyroid eczema"""
 )
 PREFERENCE = pattern(

@@ -9,7 +9,7 @@ from typing import Any
 from weaver.base.shipped import shipped
 from weaver.base.syntax import shorten, squeeze
 from weaver.base.words import gist
-from weaver.distil import changes, labels, listening, rules, statements, verify
+from weaver.distil import changes, labels, listening, placing, statements, verify
 from weaver.distil.draft import Draft, Proposal
 from weaver.distil.listening import ANSWER_MARK, Heard
 from weaver.index.meaning import Meaning
@@ -84,9 +84,9 @@ class Reader:
         if not kept:
             return []
         near = [
-            fact
+            found.fact
             for each in kept
-            for fact, _, _ in rules.neighbours(each.rewritten or each.text, draft, self.meaning)[:RELATED_PER_MESSAGE]
+            for found in placing.neighbours(each.rewritten or each.text, draft, self.meaning)[:RELATED_PER_MESSAGE]
         ]
         known = {f"F{number}": fact for number, fact in enumerate({each.id: each for each in near}.values(), 1)}
         request = {
@@ -164,7 +164,7 @@ class Reader:
             if op == "supersede" and target.category != "event" and not changes.about_another(old, new):
                 question = f"Earlier: {target.text}\nLater: {proposal.text}"
                 if self.model.likelihood("judge", _prompt("judge-change"), question) >= JUDGE_THRESHOLD:
-                    return rules.inheriting(proposal, (target,))
+                    return placing.inheriting(proposal, (target,))
         self.rejected[f"an unfounded {op}, kept as a new fact"] += 1
         return proposal
 

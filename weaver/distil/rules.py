@@ -6,14 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from weaver.base.words import gist
-from weaver.distil import changes, gate, labels, lexicon, listening, statements
+from weaver.distil import gate, labels, lexicon, listening, statements
 from weaver.distil.draft import Draft, Proposal
 from weaver.distil.listening import Candidate, Heard
 from weaver.index.meaning import Meaning
-from weaver.store.facts import Fact
 from weaver.store.sources import Evidence
-
-RELATED_FACTS = 12
 
 _LEANS_BACK = re.compile(
     r"(?i)(?:he|she|it|they|his|her|its|their|that|thats|this|those|these|there|but|so|because|which|then|never"
@@ -125,69 +122,3 @@ def _person_just_named(candidate: Candidate, draft: Draft) -> Evidence | None:
         if entry and (people or others):
             return Evidence(entry, next(iter(people.values()))) if len(people) == 1 and not others else None
     return None
-
-
-def neighbours(text: str, draft: Draft, meaning: Meaning) -> list[tuple[Fact, float | None, float]]:
-    """The facts nearest to some text: each with its cosine, and its lead over the nearest other."""
-    found = draft.related(text, RELATED_FACTS)
-    if meaning.vectors:
-        found = list({each.id: each for each in found + draft.recent()}.values())
-    vectors = meaning.familiar([text, *(each.text for each in found)]) if found else None
-    if vectors is None:
-        new = changes.shape(text).terms
-        scores = [len(new & changes.shape(each.text).terms) / (len(new) + 1) for each in found]
-    else:
-        scores = (vectors[1:] @ vectors[0]).tolist()
-    order = sorted(range(len(found)), key=lambda place: -scores[place])
-    rivals = [scores[place] for place in order if found[place].category != "event"][:2]
-    rivals += [0.0, 0.0]
-    return [
-        (found[place], None if vectors is None else scores[place], scores[place] - rivals[scores[place] >= rivals[0]])
-        for rank, place in enumerate(order)
-        if rank < 5 or place < RELATED_FACTS
-    ]
-
-
-def place(proposal: Proposal, draft: Draft, meaning: Meaning, *, plain_cases_only: bool = False) -> Proposal:
-    """Decide whether the proposal repeats a fact, replaces one, or is new."""
-    new, odds = changes.shape(_named(proposal.text, draft)), {}
-    for fact, cosine, lead in neighbours(proposal.text, draft, meaning):
-        old = changes.shape(_named(fact.text, draft))
-        if any(cite.entry == proposal.entry.id for cite in fact.cites) or (proposal.by_agent and not fact.by_agent):
-            continue
-        if changes.repeats(old, new, cosine) and not plain_cases_only:
-            if fact.by_agent:
-                return replace(proposal, replaces=(fact,))  # now it has the owner's word
-            if fact.day == proposal.entry.day or (fact.category != "event" and fact.on == proposal.on):
-                return replace(proposal, repeats=fact)
-            continue
-        earlier, later = (new, old) if draft.said_at(fact) > proposal.entry.at else (old, new)
-        if changes.same_slot(earlier, later) and not (fact.category == "event" and old.slot.startswith("is ")):
-            odds[fact] = 1.0
-        elif not plain_cases_only and (fact if earlier is old else proposal).category != "event":
-            odds[fact] = changes.likelihood(earlier, later, cosine, lead)
-    best = max(odds.values(), default=0.0)
-    replaced = tuple(fact for fact in odds if odds[fact] == best >= changes.THRESHOLD)
-    return inheriting(proposal, replaced if best == 1 else replaced[:1])
-
-
-def inheriting(proposal: Proposal, replaced: tuple[Fact, ...]) -> Proposal:
-    """What replaces a state is one too, even when it is told as an event: "we moved to Porto today"."""
-    if not replaced:
-        settled = proposal.category == "event" and changes.shape(proposal.text).slot in ("employer", "home")
-        return replace(proposal, category="fact") if settled else proposal
-    old = replaced[0]
-    state = old.category if old.category != "event" else "fact"
-    return replace(proposal, replaces=replaced, category=state, tags=tuple(dict.fromkeys(proposal.tags + old.tags)))
-
-
-def _named(text: str, draft: Draft) -> str:
-    """With "my wife" and "my wife Mila" both as "Mila", so that statements about her compare."""
-    for phrase, topic in draft.names.mentioned(text):
-        if phrase.lower().startswith(("my ", "our ")) and not re.search(
-            rf"{re.escape(phrase)}(?:'s name| is [A-Z]|,? (?!{re.escape(topic.name)})[A-Z]| is (?:called|now))", text
-        ):
-            text = re.sub(
-                rf"{re.escape(phrase)}(?:,? {re.escape(topic.name)})?", topic.name.replace("\\", ""), text, count=1
-            )
-    return text

@@ -43,7 +43,7 @@ _PLAY = re.compile(
     r"|act as|you(?:'re| are) (?:a|an|the|my) \w+(?: \w+)? and i|mock interview|play (?:the|a) (?:part|role))\b"
 )
 _END_OF_PLAY = re.compile(r"(?i)\b(?:stop|enough|out of character|end scene|for real|seriously|unrelated|anyway)\b")
-_ABBREVIATION = r"(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)(?<!\bProf)(?<!\bvs)(?<!\bno)(?<!\be\.g)(?<!\bi\.e)(?<!\b[A-Z])(?<![ap]\.m)"
+_ABBREVIATION = "".join(rf"(?<!\b{each})" for each in r"Dr Mr Ms Mrs St Prof vs no e\.g i\.e [A-Z] [ap]\.m".split())
 _SENTENCE_END = re.compile(
     rf"(?:{_ABBREVIATION}\.|[!?…])[.!?…]{{0,9}}[\"”')]?(?=\s|$)|[。！？]+|(?=\0)|\n(?![ \t]*[a-z])"
 )

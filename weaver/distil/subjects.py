@@ -8,7 +8,7 @@ from weaver.base.words import fold
 from weaver.distil import lexicon
 from weaver.distil.lexicon import any_of
 from weaver.index.names import Names
-from weaver.store.facts import Relation, slug
+from weaver.store.facts import Fact, Relation, slug
 from weaver.store.pages import OWNER, Topic
 
 _WORD = r"[A-ZÀ-ÞĀ-ſΑ-ΩА-Я][^\W\d_]+(?:-[A-Z]\w+)?"
@@ -16,6 +16,7 @@ _TITLE = r"(?:Dr|Mr|Mrs|Ms|Prof|Miss)\.? "
 _NAME = rf"(?P<name>(?:{_TITLE})?{_WORD}(?: {_WORD})?)"
 _TIE = rf"(?P<tie>(?i:{any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}))"
 _WHOSE = rf"(?P<whose>(?i:my|our|the)|{_WORD}['’]s) (?:[a-z-]+ )??"
+_ONE_AT_A_TIME = ("wife", "husband", "partner", "spouse", "girlfriend", "boyfriend", "fiance", "fiancee")
 _TIES = [
     re.compile(each)
     for each in (
@@ -50,10 +51,8 @@ _LINKS = {
     )
 }
 _SERVICE = re.compile(rf"^{_PART.format('name')} (?:now |also )?(?:runs|listens|is|lives) (?:now )?on port\b")
-_UNNAMED = re.compile(
-    r"(?i)^(?:my |our "
-    rf")?(?P<tie>{any_of('mother father mom mum dad wife husband partner grandmother grandfather grandma grandpa')})\b(?![ -]in[ -]law)"
-)
+_ONLY_ONE = any_of("mother father mom mum dad wife husband partner grandmother grandfather grandma grandpa")
+_UNNAMED = re.compile(rf"(?i)^(?:my |our )?(?P<tie>{_ONLY_ONE})\b(?![ -]in[ -]law)")
 _OWNED = re.compile(
     rf"(?:\b(?:[Tt]he|[Mm]y|[Oo]ur) (?P<thing>{_WORD})(?! \w*[A-Z])(?= (?:is|has|was|needs|today|this|again)\b"
     rf"|[,.]|$))|\b(?P<person>{_WORD})['’]s\b"
@@ -129,6 +128,17 @@ def about(
     return About(
         page, {phrase: key for key, phrase in links.items()}, (page, *involved), tuple(dict.fromkeys(relations))
     )
+
+
+def tie_outlasts(tie: Relation, later: Fact) -> bool:
+    """Whether a family tie still holds, when the fact that told of it is replaced by a later one."""
+    kind = tie.kind.removesuffix("_of")
+    if not lexicon.RELATIVE.fullmatch(kind.replace("_", " ")) or any(each.kind == tie.kind for each in later.relations):
+        return False
+    parted = re.search(
+        r"(?i)\b(?:divorc|separat|split|broke up|ex\b|died|passed|rehom|not my|no longer my)", later.text
+    )
+    return not parted and (tie.subject in later.topics or kind not in _ONE_AT_A_TIME)
 
 
 def possible_names(text: str) -> dict[str, str]:

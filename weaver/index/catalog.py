@@ -110,7 +110,7 @@ def match_any(terms: Sequence[str]) -> str:
 
 
 def facts_matching(index: Index, terms: Sequence[str], most: int) -> list[Fact]:
-    """Current facts with any of the terms, best first. Terms that most facts hold are passed over, to bound the cost."""
+    """Current facts with any of the terms, best first. Very common terms are passed over, to bound the cost."""
     telling = [term for term in terms if fact_frequency(index, term, 300) < 300] or terms[:1]
     if not telling:
         return []

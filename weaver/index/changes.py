@@ -15,7 +15,20 @@ from pathlib import Path
 _EVENT = struct.Struct("iIII")
 _MODIFY, _ATTRIB, _MOVED, _CREATE, _DELETE = 0x2, 0x4, 0xC0, 0x100, 0x200
 _LOST_TRACK = 0x400 | 0x800 | 0x4000 | 0x8000 | 0x40000000  # a folder came or went, or the queue overflowed
-FULL_SCAN_SECONDS = 5.0  # network mounts and linked files change without an event
+FULL_SCAN_SECONDS = 600.0
+_REMOTE = ("nfs", "cifs", "smb", "fuse.", "9p", "virtiofs", "vboxsf", "ceph", "afs", "drvfs")
+
+
+def _is_remote(root: Path) -> bool:
+    try:
+        mounts = [
+            line.replace("\\040", "\0").split()[1:3]
+            for line in Path("/proc/mounts").read_text(errors="replace").splitlines()
+        ]
+    except OSError:
+        return True
+    holding = [(len(place), kind) for place, kind in mounts if root.is_relative_to(place.replace("\0", " "))]
+    return max(holding, default=(0, ""))[1].startswith(_REMOTE)
 
 
 class Changes:
@@ -24,7 +37,8 @@ class Changes:
         self._folders: dict[int, str] = {}
         self._scanned = float("-inf")
         self._queue = -1
-        if sys.platform == "linux":
+        self.linked: set[str] = set()  # files that are links, whose targets change with no event here
+        if sys.platform == "linux" and not _is_remote(root):  # another machine's writes raise no event
             import ctypes
 
             self._libc = ctypes.CDLL(None)

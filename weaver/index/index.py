@@ -113,6 +113,8 @@ class Index:
         changed = self._changes.drain() if self._changes else None
         try:
             stale = self._scan() if changed is None else [path for path in changed if tree.kind_of(path)]
+            if changed is not None and self._changes and (changed or self._changes.linked):
+                stale += self._changed_links(self._changes, stale)
             if stale:
                 self._write(sorted(stale, key=lambda path: (tree.kind_of(path) != "ledger", path)))
         except BaseException:
@@ -120,6 +122,13 @@ class Index:
             if self._changes:
                 self._changes.forget()
             raise
+
+    def _changed_links(self, changes: Changes, stale: list[str]) -> list[str]:
+        changes.linked |= {path for path in stale if (self.home.root / path).is_symlink()}
+        sql = "SELECT 1 FROM files WHERE path = ? AND stamp IS ?"
+        stamps = {path: _stamp(self.home.root / path) for path in changes.linked.difference(stale)}
+        changes.linked -= {path for path, stamp in stamps.items() if not stamp}
+        return [path for path, stamp in stamps.items() if not self.db.execute(sql, (path, stamp)).fetchone()]
 
     def _scan(self) -> list[str]:
         known: dict[str, str] = dict(self.db.execute("SELECT path, stamp FROM files"))
@@ -130,6 +139,8 @@ class Index:
             if path in known or (not found.is_dir() and tree.kind_of(path)):
                 if known.pop(path, None) != _stamp(found):
                     stale.append(path)
+                if self._changes and found.is_symlink():
+                    self._changes.linked.add(path)
             elif self._changes and found.is_dir():
                 self._changes.follow(path)
         return stale + list(known)
@@ -151,7 +162,7 @@ class Index:
                 self.db.commit()
 
 
-def _stamp(found: os.DirEntry[str]) -> str | None:
+def _stamp(found: os.DirEntry[str] | Path) -> str | None:
     try:
         return update.stamp_of(found.stat())
     except OSError:

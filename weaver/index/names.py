@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from weaver.base.errors import WeaverError
+from weaver.base.errors import NotFound
 from weaver.base.words import fold, gist, is_unspaced
 from weaver.index import catalog
 from weaver.index.index import Index
@@ -68,7 +68,7 @@ class Names:
 
         close = get_close_matches(slug(name), self.topics, 1)
         advice = f"Did you mean {self.topics[close[0]].name}?" if close else "`weaver topics` lists them."
-        raise WeaverError(f"No one topic is called {name!r}. {advice}")
+        raise NotFound(f"No one topic is called {name!r}. {advice}")
 
     def holder(self, tie: str) -> Topic | None:
         return self.called(alias_of(Relation("", tie, OWNER)))

@@ -66,7 +66,8 @@ CREATE INDEX IF NOT EXISTS relations_by_row ON relations (row);
 CREATE TABLE IF NOT EXISTS topics (file INTEGER PRIMARY KEY, slug TEXT, name TEXT, kind TEXT, aliases TEXT);
 CREATE TABLE IF NOT EXISTS edits (file INTEGER, id TEXT, markup TEXT, rendered TEXT);
 CREATE TABLE IF NOT EXISTS pending (row INTEGER PRIMARY KEY, token TEXT);
-CREATE TABLE IF NOT EXISTS reads (file INTEGER, token TEXT, reader TEXT, PRIMARY KEY (file, token, reader)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS reads (
+    file INTEGER, token TEXT, reader TEXT, PRIMARY KEY (file, token, reader)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS reads_by_token ON reads (token);
 CREATE TABLE IF NOT EXISTS ledger (file INTEGER, day TEXT, run TEXT, verb TEXT, first TEXT, args TEXT);
 CREATE INDEX IF NOT EXISTS ledger_by_file ON ledger (file);

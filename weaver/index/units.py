@@ -8,6 +8,7 @@ from functools import partial
 
 from weaver.base import markdown
 from weaver.base.redact import redact
+from weaver.base.shipped import shipped
 from weaver.base.syntax import digest, fingerprint, printable
 from weaver.base.words import stem
 from weaver.index.schema import Trait
@@ -131,13 +132,20 @@ def _paragraphs(path: str, lines: Sequence[str]) -> list[Entry]:
     return found
 
 
+def _without_boilerplate(path: str, paragraphs: list[Entry]) -> list[Entry]:
+    """What Weaver itself put in USER.md and TOOLS.md is nobody's memory."""
+    name = path.lower().removeprefix("agent/")
+    given = shipped(f"agent/{name[:-3].upper()}.md") if name in ("user.md", "tools.md") else ""
+    return [each for each in paragraphs if each.text not in given]
+
+
 def of_note(path: str, lines: Sequence[str], shown: block.Block) -> list[Piece]:
     """A note's paragraphs. Of a rendered block, only what its owner typed: the rest is on the topic pages."""
     typed = [
         Entry(digest(path, line), "", "", "note", "", line, path, lines.index(line, shown.rows.start) + 1)
         for line in shown.stray
     ]
-    pieces = list(_of_entries("note", _paragraphs(path, lines) + typed))
+    pieces = list(_of_entries("note", _without_boilerplate(path, _paragraphs(path, lines)) + typed))
     for edit in filter(None, shown.edits().values()):
         entry = Entry(edit.id, "", "", "note", "", facts.plain(edit.markup), path, edit.row + 1)
         pieces.append((fingerprint(f"{edit.id} {entry.text}"), 0, partial(Unit, "fact", entry, entry.text)))

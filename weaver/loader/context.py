@@ -39,7 +39,7 @@ class Context:
     text: str
     budget: int
     parts: tuple[Part, ...]
-    fact_ids: tuple[str, ...] = field(default=(), repr=False)
+    ids: tuple[str, ...] = field(default=(), repr=False)  # of the facts and entries that it holds whole
 
     @property
     def left_out(self) -> list[str]:
@@ -65,7 +65,11 @@ def build(home: Home, *, scope: Scope, budget: int | None = None, names: Sequenc
         lines, parts = _fill(texts, days, home.today(), room)
         notice = _notice(parts, budget // 3)
         if shares.size(notice) <= reserved:
-            ids = tuple(each.fact_ids[line] for each in texts.values() for line in lines if line in each.fact_ids)
+            known = {line: key for each in texts.values() for line, key in each.fact_ids.items()}
+            known |= {
+                recent.line_for(entry, len(entry.text)): entry.id for entries in days.values() for entry in entries
+            }
+            ids = tuple(known[line] for line in lines if line in known)
             return Context("\n".join([*opening, *lines, *notice, _CLOSING]), budget, tuple(parts), ids)
         reserved = shares.size(notice)
 

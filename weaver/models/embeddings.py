@@ -43,7 +43,7 @@ def wanted(home: Home) -> bool:
 
 
 def load(home: Home, *, download_seconds: float | None) -> Embedder | None:
-    """The configured model, or None for words only. A download gets that long: 0 is never, None is no limit."""
+    """The configured model, or None for words only. A download gets that long: None is no limit."""
     if not wanted(home):
         return None
     name = home.settings.embeddings_model
@@ -80,7 +80,7 @@ def _weights_in(folder: Path) -> Path | None:
 def _download(home: Home, name: str, seconds: float | None) -> Path:
     failed = home.root / ".weaver/download-failed"
     failed_lately = failed.exists() and 0 <= time.time() - failed.stat().st_mtime < RETRY_SECONDS
-    if seconds == 0 or (failed_lately and seconds is not None):
+    if os.environ.get("HF_HUB_OFFLINE") == "1" or (failed_lately and seconds is not None):
         raise Unavailable(f"{name} has not been downloaded")
     tell(f"Downloading the embedding model {name} from Hugging Face, once. Nothing of yours is sent.")
     problems: list[Exception] = []

@@ -2,12 +2,15 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from weaver.base.shipped import shipped
+from weaver.base.words import words
 
 Features = Mapping[str, float]
 
@@ -24,6 +27,12 @@ class Linear:
 
     def likelihood(self, features: Features, vector: Any = None) -> float:
         return 1 / (1 + math.exp(-max(min(self.score(features, vector), 30), -30)))
+
+
+def word_features(text: str) -> dict[str, float]:
+    """Its words and pairs of words, with every number alike."""
+    plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)[:80]]
+    return dict.fromkeys([f"w:{word}" for word in plain] + [f"w:{a} {b}" for a, b in pairwise(["^", *plain])], 0.5)
 
 
 @cache

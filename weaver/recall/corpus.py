@@ -31,7 +31,7 @@ class Corpus:
         db = self.index.db
         sql = "SELECT id, generation FROM files WHERE kind != 'ledger' AND (grp = ?1 OR ?1 = '') ORDER BY id"
         listed: dict[int, int] = dict(db.execute(sql, (self.scope.group,)))
-        stale = [file for file, made in listed.items() if self._packs.get(file, (0,))[0] != made]
+        stale = [file for file, made in listed.items() if self._packs.get(file, (-1,))[0] != made]
         if stale or listed.keys() != self._packs.keys() or self.generation < 0:
             fetched = dict(db.execute(f"SELECT file, pack FROM packs WHERE file {catalog.IN_LIST}", (str(stale),)))
             self._packs |= {file: (listed[file], fetched.get(file, b"")) for file in stale}

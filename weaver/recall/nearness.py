@@ -13,7 +13,7 @@ from weaver.index.vectors import Matrix, Vectors, sign_bits
 from weaver.recall.corpus import Corpus, Places
 
 FILL_SECONDS = 0.25  # how long an answer may wait for vectors
-_FILL_STEP = 16
+_FILL_STEP = 8
 
 
 class Nearness:
@@ -62,7 +62,7 @@ class Nearness:
 
     def fill(self, seconds: float | None) -> None:
         """Make the missing vectors, facts first and then newest first, for so long or until all are there."""
-        if not self.missing:
+        if not self.missing or seconds == 0:
             return
         deadline, db = time.monotonic() + (seconds or 0), self.corpus.index.db
         for places in self._steps(_FILL_STEP) if seconds else progress(list(self._steps(256)), "Embedding"):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from weaver.base.errors import WeaverError
+from weaver.base.errors import NotFound
 from weaver.base.notices import count, warn
 from weaver.base.redact import redact
 from weaver.base.syntax import printable
@@ -81,7 +81,7 @@ def facts(index: Index, *, past: bool, filters: Filters) -> list[Item]:
 def why(index: Index, fact_id: str) -> Why:
     fact = catalog.fact(index, fact_id.strip().lstrip("^"))
     if not fact:
-        raise WeaverError(f"No fact has the id {fact_id!r}. `weaver list` and `weaver search` show ids.")
+        raise NotFound(f"No fact has the id {fact_id!r}. `weaver list` and `weaver search` show ids.")
     chain = [fact]
     for later in chain:
         older = catalog.facts_where(index, "f.successor = ? AND f.successor != ''", later.id)
@@ -120,7 +120,7 @@ def around(index: Index, target: str, *, scope: Scope, count: int) -> list[Item]
         ).fetchone()
     )
     if not found:
-        raise WeaverError(f"Nothing has the id or path {redact(target)!r}. `weaver ask` and `weaver search` show both.")
+        raise NotFound(f"Nothing has the id or path {redact(target)!r}. `weaver ask` and `weaver search` show both.")
     sql = (
         f"SELECT u.kind, {catalog.ENTRY_COLUMNS} FROM {catalog.UNITS} WHERE u.row BETWEEN ? AND ? AND u.part = "
         "0 ORDER BY u.line"

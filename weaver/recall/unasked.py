@@ -14,7 +14,7 @@ from weaver.base.words import gist, keywords, words
 from weaver.index import catalog
 from weaver.index.index import Index
 from weaver.index.names import names_in
-from weaver.models.fitted import fitted
+from weaver.models.fitted import fitted, word_features
 from weaver.recall import hits
 from weaver.recall.hits import Dates
 from weaver.recall.items import Answer, Item
@@ -45,10 +45,6 @@ def worth_a_look(text: str) -> bool:
 def wording(text: str) -> dict[str, float]:
     """What tells a request about the owner's own life from one that anyone could make."""
     text = text[:LONGEST]
-    plain = [re.sub(r"\d+", "0", word.replace("'", "")) for word in words(text)][:60]
-    found = {f"w:{word}": 0.5 for word in plain} | {
-        f"w:{a} {b}": 0.5 for a, b in zip(["^", *plain], plain, strict=False)
-    }
     cues = {
         "possessive": r"(?i)\b(?:my|our)\b",
         "we": r"(?i)\b(?:we|us)\b",
@@ -56,7 +52,7 @@ def wording(text: str) -> dict[str, float]:
         "how_to": r"(?i)\bhow (?:do|can|would) (?:i|you)\b",
         "code": r"[`{}_=]|\w\(|\w\.[a-z]{1,3}\b",
     }
-    return found | {name: 1.0 for name, cue in cues.items() if re.search(cue, text)}
+    return word_features(text) | {name: 1.0 for name, cue in cues.items() if re.search(cue, text)}
 
 
 def evidence(leads: Sequence[Lead], personal: float, *, with_meaning: bool) -> dict[str, float]:

@@ -68,7 +68,7 @@ def create(home: Home) -> None:
 
 
 def commit(home: Home, message: str, also: Sequence[str] = (), *, quiet: bool = False) -> str:
-    """Commit Weaver's changed paths, and return the short hash. The files are safe either way, so failure only warns."""
+    """Commit Weaver's changed paths, and return the short hash. The files are safe, so a failure only warns."""
     problems, made = list[str](), ""
     if reason := obstacle(home):
         problems.append(f"Saved, but not committed: {reason}")

@@ -1,16 +1,19 @@
 """Writing to the daily logs."""
 
+import json
 import os
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime, timedelta
 
 from weaver.base import files
 from weaver.base.errors import WeaverError
 from weaver.base.redact import redact
 from weaver.base.syntax import digest
-from weaver.store import logs
+from weaver.store import ledger, logs
 from weaver.store.logs import ROLES, Entry
 from weaver.workspace import clock
 from weaver.workspace.home import SHARED, SPOOL, Home, ignored_folder
@@ -54,7 +57,7 @@ def check(home: Home, message: Message) -> tuple[str, datetime]:
         raise WeaverError(f"Unknown role {message.role!r}. Use one of: {', '.join(ROLES)}.")
     if not message.text.strip():
         raise WeaverError("The message is empty. Give some text.")
-    if len(message.text.encode("utf-8", "surrogatepass")) > MOST_BYTES:
+    if not fits(message.text):
         raise WeaverError("The message is over 1 MB. Split it, or save it as a Markdown note in the workspace.")
     return role, clock.local(message.at, home.zone) if message.at else home.now()
 
@@ -66,22 +69,43 @@ def entry_for(home: Home, message: Message, folder: str = "memory") -> Entry:
     # The text is part of a given id, so that a client that reuses its ids loses nothing.
     entry_id = digest(session, message.id, role, text) if message.id else digest(os.urandom(8).hex())
     day = at.date().isoformat()
-    conversation = session and digest(session, length=4)
-    return Entry(entry_id, day, f"{at:%H:%M}", role, conversation, text, f"{folder}/{day}.md", 0)
+    return Entry(entry_id, day, f"{at:%H:%M}", role, conversation_of(session), text, f"{folder}/{day}.md", 0)
 
 
-def say(home: Home, messages: Sequence[Message], *, scope: Scope) -> list[Logged]:
-    """Log messages. None is logged unless all are valid."""
-    folder = "memory" if scope.private else f"{SHARED}/{scope.group}"
-    spooled = scope.private and home.settings.capture == "personal"
+def conversation_of(session: str) -> str:
+    return session and digest(session, length=4)
+
+
+def fits(text: str) -> bool:
+    return len(text.encode("utf-8", "surrogatepass")) <= MOST_BYTES
+
+
+def paths_of(day: str, scope: Scope) -> list[str]:
+    """Where Weaver writes a day's entries."""
+    return [f"{_folder(scope)}/{day}.md", f"{_folder(scope)}/{day}-utf8.md", *[f"{SPOOL}/{day}.md"] * scope.private]
+
+
+def _folder(scope: Scope) -> str:
+    return "memory" if scope.private else f"{SHARED}/{scope.group}"
+
+
+def _entries(home: Home, messages: Sequence[Message], scope: Scope) -> list[Entry]:
+    folder, spooled = _folder(scope), scope.private and home.settings.capture == "personal"
     entries = [entry_for(home, each, SPOOL if spooled and each.role != "web" else folder) for each in messages]
     if spooled:
         ignored_folder(home.root / SPOOL)
     if not scope.private and (home.root / folder).is_symlink():
         raise WeaverError(f"{home.root / folder} is a link, which could mix a group's words with yours. Remove it.")
-    with home.lock("logs"):
+    return entries
+
+
+def say(home: Home, messages: Sequence[Message], *, scope: Scope, wait: float = 60) -> list[Logged]:
+    """Log messages. None is logged unless all are valid."""
+    entries = _entries(home, messages, scope)
+    with home.lock("logs", wait=wait):
+        _catch_up(home)
         # A retry that gives no time may come on a later day than its first try.
-        earlier = _recent_ids(home, {folder, entries[0].path.rpartition("/")[0]}) if _undated_ids(messages) else set()
+        earlier = _recent_ids(home, scope) if any(each.id and not each.at for each in messages) else set()
         written = _append(home, [entry for entry in entries if entry.id not in earlier])
     return [
         Logged(written.get(entry.id, entry), written.pop(entry.id, None) is not None, entry.text != message.text)
@@ -89,9 +113,30 @@ def say(home: Home, messages: Sequence[Message], *, scope: Scope) -> list[Logged
     ]
 
 
+def not_forgotten(home: Home, messages: Sequence[Message]) -> list[Message]:
+    """For whatever offers old messages again. Each needs an `id`, or it cannot be known again."""
+    erased = ledger.forgotten(home) if messages else set()
+    return [each for each in messages if not erased or erased.isdisjoint(ledger.marks(entry_for(home, each)))]
+
+
+def put_off(home: Home, messages: Sequence[Message], *, scope: Scope) -> None:
+    """Keep messages that cannot wait for the lock. The next write logs them."""
+    data = json.dumps([astuple(entry) for entry in _entries(home, messages, scope)]).encode()
+    files.replace(ignored_folder(home.root / SPOOL) / f"late/{time.time_ns()}-{os.getpid()}.json", data, expected=None)
+
+
+def _catch_up(home: Home) -> None:
+    folder = home.root / SPOOL / "late"
+    for path in sorted(folder.glob("[0-9]*.json")) if folder.is_dir() else ():
+        with suppress(ValueError, TypeError):
+            _append(home, [Entry(*row) for row in json.loads(path.read_bytes())])
+            path.unlink()
+
+
 def append(home: Home, entries: Sequence[Entry]) -> dict[str, Entry]:
     """Write entries that their logs do not hold yet. Returns those, by id, with their final path and line."""
     with home.lock("logs"):
+        _catch_up(home)
         return _append(home, entries)
 
 
@@ -116,14 +161,9 @@ def _append(home: Home, entries: Sequence[Entry]) -> dict[str, Entry]:
     return written
 
 
-def _undated_ids(messages: Sequence[Message]) -> bool:
-    return any(message.id and not message.at for message in messages)
-
-
-def _recent_ids(home: Home, folders: set[str]) -> set[str]:
-    days = [date.fromisoformat(home.today()) - timedelta(back) for back in range(RETRY_DAYS)]
-    paths = [f"{folder}/{day}{suffix}.md" for folder in folders for day in days for suffix in ("", "-utf8")]
-    return set().union(*(_ids(home.read(path)) for path in paths))
+def _recent_ids(home: Home, scope: Scope) -> set[str]:
+    days = [str(date.fromisoformat(home.today()) - timedelta(back)) for back in range(RETRY_DAYS)]
+    return set().union(*(_ids(home.read(path)) for day in days for path in paths_of(day, scope)))
 
 
 def _ids(document: files.Document) -> set[str]:

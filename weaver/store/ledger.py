@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from weaver.base import files
+from weaver.base.syntax import digest, squeeze
+from weaver.store.logs import Entry
 from weaver.workspace.home import LEDGER, Home
 
 TOKENS_PER_LINE = 50
@@ -43,3 +45,16 @@ def append(home: Home, lines: Iterable[str]) -> None:
         there = set(document.lines)
         if fresh := [line for line in dict.fromkeys(group) if line not in there]:
             files.append(document, fresh)
+
+
+def marks(entry: Entry) -> tuple[str, str]:
+    """What a `forgot` record knows an entry by: its id, and its words on its day, under whatever id they return."""
+    return entry.id, digest(entry.day, entry.role, squeeze(entry.text), length=10)
+
+
+def forgotten(home: Home) -> set[str]:
+    """The ids and marks of every entry, fact and interest that was erased."""
+    lines = (
+        line for path in (home.root / LEDGER).glob("*.txt") for line in files.read(path).lines if " forgot " in line
+    )
+    return {mark for record in parse(lines) if record.verb == "forgot" for mark in record.args}

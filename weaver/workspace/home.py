@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from weaver.base import files
+from weaver.base.activity import workspace_path
 from weaver.base.errors import WeaverError
 from weaver.base.lock import locked
 from weaver.workspace import clock, settings
@@ -85,7 +86,7 @@ def is_flat(root: Path) -> bool:
 
 
 def root_of(path: str | os.PathLike[str] | None) -> Path:
-    root = Path(path or os.environ.get("WEAVER_WORKSPACE") or "~/weaver").expanduser().resolve()
+    root = workspace_path(path)
     if (root / "weaver/workspace/home.py").exists():
         raise WeaverError(
             f"{root} is Weaver's source code, and your memory must not live there. "

@@ -19,6 +19,11 @@ class Settings:
     memory_budget: int = 8_000
     memory_profile_budget: int = 1_500
     watch_quiet_seconds: int = 120
+    hooks_ignore: tuple[str, ...] = ()
+    vault_folder: str = ""
+    vault_targets: tuple[str, ...] = ()
+    vault_nightly: bool = False
+    vault_font: str = ""
     model_provider: str = ""
     model_name: str = ""
     model_base_url: str = ""
@@ -35,7 +40,12 @@ class Settings:
 
 
 _LEAST = {"context_budget": 600, "memory_budget": 600, "memory_profile_budget": 600, "model_timeout": 1}
-_KINDS = {str: "text in quotes", bool: "true or false", int: "a whole number"}
+_KINDS = {
+    str: "text in quotes",
+    bool: "true or false",
+    int: "a whole number",
+    tuple: 'a list of texts, like ["a", "b"]',
+}
 
 
 def load(path: Path) -> Settings:
@@ -52,6 +62,7 @@ def load(path: Path) -> Settings:
     for key, value in table.items():
         inner = {f"{key}.{name}": each for name, each in value.items()} if isinstance(value, dict) else {key: value}
         for name, each in inner.items():
+            each = tuple(each) if isinstance(each, list) and all(isinstance(one, str) for one in each) else each
             _check(path, name, each)
             values[name.replace(".", "_")] = each
     return Settings(**values)

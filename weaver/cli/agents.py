@@ -1,0 +1,183 @@
+"""connect, disconnect, hook, mcp, serve, status, stop, token, pause and resume."""
+
+import signal
+from contextlib import suppress
+
+import click
+
+from weaver.base.errors import WeaverError
+from weaver.base.notices import count, warn
+from weaver.cli.shared import example, given_path, group_option, json_option, opened, parts, show, show_json, table
+from weaver.doors.connect import CLIENTS
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+persona_option = click.option("--persona", is_flag=True, help="Also give it IDENTITY, SOUL, AGENTS and BOOTSTRAP.")
+
+
+def _change(client: str, dry_run: bool, **how: object) -> bool:
+    from difflib import unified_diff
+
+    from weaver.base.redact import redact
+    from weaver.doors import connect
+
+    found = connect.edits(client, **how)  # type: ignore[arg-type]
+    for edit in found:
+        if dry_run:
+            before, after = (
+                redact((data or b"").decode(errors="replace")).splitlines() for data in (edit.before, edit.after)
+            )
+            show("\n".join(unified_diff(before, after, str(edit.path), str(edit.path), n=1, lineterm="")))
+        else:
+            backup = connect.apply(edit)
+            show(f"Changed {edit.path} (backup: {backup.name})." if backup else f"Created {edit.path}.")
+    return bool(found)
+
+
+@click.command(epilog=example("weaver connect claude-code", "weaver connect cursor --dry-run"))
+@click.argument("client", type=click.Choice(CLIENTS))
+@dry_run_option
+@persona_option
+@group_option
+def connect(client: str, dry_run: bool, persona: bool, group: str | None) -> None:
+    """Let an agent listen to you and use your memory."""
+    from weaver.doors.connect import client_named
+
+    memory, known = parts(group), client_named(client)
+    if not _change(client, dry_run, root=memory.home.root, persona=persona, group=group):
+        show(f"{known.title} is connected already.")
+    elif not dry_run:
+        _ = memory.meaning.vectors  # a hook never downloads the embedding model, so now is the time
+        show(f"{known.title} is connected to {memory.home.root}. {known.next_step}")
+
+
+@click.command(epilog=example("weaver disconnect claude-code"))
+@click.argument("client", type=click.Choice(CLIENTS))
+@dry_run_option
+def disconnect(client: str, dry_run: bool) -> None:
+    """Take Weaver out of an agent's settings."""
+    if not _change(client, dry_run, root=None):
+        show("It was not connected.")
+    elif not dry_run:
+        show("Disconnected. Your memory is as it was.")
+
+
+@click.command(epilog=example("""echo '{"hook_event_name": "SessionStart", "session_id": "s1"}' | weaver hook"""))
+@click.option("--client", type=click.Choice(CLIENTS[:3]), help="Whose limits to keep to.")
+@click.option("--serve", is_flag=True, help="Start a server that leaves when idle, if none is running.")
+@persona_option
+@group_option
+def hook(**_: object) -> None:
+    """Handle a client's event from stdin. Always exits 0."""
+    import sys
+
+    from weaver.doors.hook import main
+
+    main(given_path(), sys.argv[sys.argv.index("hook") + 1 :])
+
+
+@click.command(epilog=example("claude mcp add weaver -- weaver mcp"))
+@group_option
+def mcp(group: str | None) -> None:
+    """Speak MCP on stdin and stdout."""
+    from weaver.api import Workspace, parts_of
+    from weaver.doors.mcp import server
+    from weaver.workspace.home import open_home
+
+    workspace = opened(group)
+
+    def current() -> Workspace:
+        nonlocal workspace
+        if open_home(workspace.path).settings != parts_of(workspace).home.settings:
+            workspace = Workspace(workspace.path, group=group)
+        return workspace
+
+    server(current).run()
+
+
+@click.command(epilog=example("weaver serve --port 7717", "weaver serve --reme"))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 7717 or any free one; 2333 with --reme]"
+)
+@click.option("--reme", is_flag=True, help="Also answer ReMe's clients, which send no token.")
+@click.option(
+    "--idle", default=0.0, type=click.FloatRange(0), metavar="SECONDS", help="Leave after so long with no request."
+)
+def serve(port: int | None, reme: bool, idle: float) -> None:
+    """Run the watcher, the timers, HTTP and MCP, on loopback."""
+    from weaver.doors.serve import serve
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve(parts().home, port=port, reme=reme, idle=idle)
+
+
+@click.command(epilog=example("weaver stop"))
+def stop() -> None:
+    """End this workspace's server."""
+    from weaver.doors.serve import stop
+
+    show("Stopped." if stop(parts().home) else "No server is running.")
+
+
+@click.command(epilog=example('curl -H "Authorization: Bearer $(weaver token)" http://127.0.0.1:7717/v1/context'))
+@group_option
+@click.option("--rotate", is_flag=True, help="Make a new one. Every earlier token, of any group, stops working.")
+def token(group: str | None, rotate: bool) -> None:
+    """Print the token for HTTP and MCP."""
+    from weaver.doors import tokens
+
+    memory = parts(group)
+    show(tokens.token_for(tokens.secret(memory.home, rotate=rotate), memory.scope))
+
+
+@click.command(epilog=example("weaver status"))
+@json_option
+def status(as_json: bool) -> None:
+    """Show what is running, and what last happened."""
+    from weaver.base.activity import workspace_path
+    from weaver.doors import status
+
+    try:
+        found = status.status(parts())
+    except WeaverError:
+        if fault := status.last(workspace_path(given_path()), "fault"):
+            warn(f"Last fault: {fault}")
+        raise
+    if as_json:
+        return show_json(found)
+    server = found["server"]
+    waiting = [
+        f"{count(found['unread'], 'entry', 'entries')} unread",
+        *[f"{found['in_review']} waiting for review"] * bool(found["in_review"]),
+    ]
+    rows = {
+        "Workspace": found["workspace"],
+        "Memory": ", ".join([count(found["facts"], "fact"), *waiting]),
+        "Listening": "paused; `weaver resume` turns it on" if found["paused"] else "on",
+        "Server": f"running at http://127.0.0.1:{server['port']}, process {server['pid']}" if server else "not running",
+        "Watcher": "running" if found["watching"] else "not running",
+        "Model": found["model"] or "none; rules distil the logs",
+        "Meaning": found["embeddings"] or "off; words only",
+        "Last run": found["last_consolidation"] or "none",
+        "Last hook": found["last_hook"] or "none",
+        "Last fault": found["last_fault"] or "none",
+    }
+    table(list(rows.items()))
+
+
+@click.command(epilog=example("weaver pause"))
+def pause() -> None:
+    """Stop logging what agents hear. They can still recall."""
+    from weaver.doors.pausing import set_paused
+
+    set_paused(parts().home, True)
+    show("Paused. Hooks and MCP log nothing until `weaver resume`, and do not catch up on it afterwards.")
+
+
+@click.command(epilog=example("weaver resume"))
+def resume() -> None:
+    """Start listening again."""
+    from weaver.doors.pausing import set_paused
+
+    set_paused(parts().home, False)
+    show("Listening again.")

@@ -1,0 +1,1 @@
+"""chat, heartbeat, cron, approvals and refresh."""

@@ -1,0 +1,1 @@
+"""today, yesterday, recent and checkpoint."""

@@ -1,0 +1,1 @@
+"""forget, sync and doctor."""

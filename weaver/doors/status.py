@@ -1,0 +1,46 @@
+"""`weaver status`: what is running, and what last happened."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from weaver.base import activity
+from weaver.base.errors import WeaverError
+from weaver.base.lock import is_held
+from weaver.curate import history, review, spool
+from weaver.doors import pausing
+from weaver.index import catalog
+from weaver.models import embeddings, providers, usage
+from weaver.parts import Parts
+
+
+def last(root: Path, kind: str) -> str | None:
+    found = activity.last(root, kind)
+    return f"{datetime.fromtimestamp(found[0]):%Y-%m-%d %H:%M}, {found[1]}" if found else None
+
+
+def status(parts: Parts) -> dict[str, Any]:
+    home = parts.home
+    facts, unread, runs = parts.read(
+        lambda index: (catalog.current_count(index), len(catalog.unread_tokens(index)), history.runs(index))
+    )
+    run = next((each for each in runs if each.kind == "consolidate"), None)
+    try:
+        endpoint = providers.configured(home.settings)
+        model = f"{endpoint.model}, {usage.spent_today(home):,} tokens today" if endpoint else None
+    except WeaverError as error:
+        model = str(error)
+    return {
+        "workspace": str(home.root),
+        "server": activity.server(home.root),
+        "watching": is_held(home.root / ".weaver/watch.lock"),
+        "paused": pausing.is_paused(home),
+        "facts": facts,
+        "unread": unread + len(spool.waiting(home)),
+        "in_review": len(review.waiting(home)),
+        "model": model,
+        "embeddings": home.settings.embeddings_model if embeddings.wanted(home) else None,
+        "last_consolidation": f"{run.at.replace('T', ' ')}, {run.added} new" if run else None,
+        "last_hook": last(home.root, "hook"),
+        "last_fault": last(home.root, "fault"),
+    }
