@@ -222,7 +222,7 @@ def fit_unasked(lives: list[stories.Story]) -> None:
             # Besides the generic: what is personal to another life, which this memory knows nothing about.
             strangers = [check["ask"] for check in lives[n - 1]["checks"] if check["needs"]][::3]
             cases = [(c["ask"], bool(c["needs"])) for c in life["checks"]] + [
-                (text, False) for text in generic[n :: len(lives)] + strangers
+                (text, False) for text in generic[n % 25 :: 25] + strangers
             ]
             with stories.lived(life) as workspace:
                 parts = parts_of(workspace)

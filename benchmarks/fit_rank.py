@@ -1,6 +1,6 @@
 """Fitting the ranking: a softmax over each question's candidates, in which every needed message should win."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from common import print_means
 
 from weaver import Item, Workspace
 from weaver.api import parts_of
+from weaver.base.words import keywords, stem, words
 from weaver.recall import ask, hits
 from weaver.recall.hits import Dates
 
@@ -61,14 +62,34 @@ def gather(lives: list[stories.Story], locomo_file: Path | None) -> tuple[list[s
 
     for life in lives:
         with stories.lived(life) as workspace:
+            lookups = _lookups({message["n"]: message["text"] for message in life["messages"]}, 3)
+            add(f"words {life['name']}", workspace, lookups, lambda item: stories.quoted(life, [item]), 2_000, 200)  # noqa: B023
             cases = [(check["ask"], check["needs"]) for check in life["checks"] if check["needs"]]
             add(f"story {life['name']}", workspace, cases, lambda item: stories.quoted(life, [item]), 2_000, 1_600)  # noqa: B023
     for n, (workspace, questions) in enumerate(locomo.conversations(locomo_file) if locomo_file else ()):
         cases = [(question, evidence) for question, _, evidence in questions]
+        turns = [
+            hit.text.partition(": ")[2]
+            for path in sorted(workspace.path.glob("memory/2*.md"))
+            for hit in workspace.get(f"memory/{path.name}")
+        ]
+        add(f"words {n}", workspace, _lookups(dict(zip(turns, turns, strict=True)), 25), _turn_in, 2_000, 400)
         # At two breadths, since scores relative to the candidates must hold for any budget.
         for kind, budget in (("locomo", locomo.BUDGET), ("narrow", 2_000)):
-            add(f"{kind} {n}", workspace, cases, lambda item: {item.text.partition(": ")[2]}, budget, 4_000)
+            add(f"{kind} {n}", workspace, cases, _turn_in, budget, 4_000)
     return names, found
+
+
+def _turn_in(item: Item) -> set[Any]:
+    return {item.text.partition(": ")[2]}
+
+
+def _lookups(texts: dict[Any, str], most: int) -> list[tuple[str, list[Any]]]:
+    """People also just type a word or two that they remember. What holds those must beat its neighbours."""
+    holders = Counter(term for text in texts.values() for term in keywords(text))
+    rare = {key: [word for word in words(text) if holders[stem(word)] == 1] for key, text in texts.items()}
+    found = [(" ".join(said[: 1 + n % 2]), [key]) for n, (key, said) in enumerate(rare.items()) if said]
+    return found[1 :: len(found) // most][:most]
 
 
 def train(lists: list[Candidates]) -> dict[str, Any]:
@@ -117,7 +138,7 @@ def _slope(scores: Any, each: Candidates) -> Any:
     rest, given = odds * ~each.needs.any(axis=0), odds * each.needs
     totals = given.sum(axis=1, keepdims=True)
     slope = ((rest + given) / (rest.sum() + totals) - given / totals).sum(axis=0) / each.wanted
-    return slope * (2 if each.group.startswith("story") else 1)
+    return slope * (0.5 if each.group.startswith("words") else 1)
 
 
 def check(lists: list[Candidates]) -> None:

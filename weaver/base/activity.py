@@ -29,6 +29,10 @@ def note(root: Path, kind: str, text: str) -> None:
         (_folder(root) / f"last-{kind}").write_text(f"{time.time():.0f} {text}", encoding="utf-8")
 
 
+def clear(root: Path, kind: str) -> None:
+    (_folder(root) / f"last-{kind}").unlink(missing_ok=True)
+
+
 def last(root: Path, kind: str) -> tuple[int, str] | None:
     """When, in seconds since the epoch, and what."""
     try:

@@ -1,1 +1,76 @@
 """today, yesterday, recent and checkpoint."""
+
+from datetime import date, timedelta
+
+import click
+
+from weaver.base.syntax import squeeze
+from weaver.cli.shared import TAKES_TEXT, example, group_option, json_option, parts, show, show_json, text_of
+
+
+def _show_days(group: str | None, as_json: bool, *, back: int, count: int, when: str) -> None:
+    from weaver.loader import recent
+    from weaver.recall.items import of_entry
+
+    memory = parts(group)
+    last = str(date.fromisoformat(memory.home.today()) - timedelta(back))
+    days = {
+        day: entries
+        for day, entries in sorted(recent.days(memory.home, memory.scope, back + count).items())
+        if day <= last
+    }
+    if as_json:
+        return show_json({"hits": [of_entry(entry) for entries in days.values() for entry in entries]})
+    lines = [
+        "\n".join(
+            [
+                f"{date.fromisoformat(day):%A}, {day}",
+                *(f"  {e.time:<5}  {e.role:<5}  {squeeze(e.text)}" for e in entries),
+            ]
+        )
+        for day, entries in days.items()
+    ]
+    show("\n\n".join(lines) or f"Nothing was logged {when}.")
+
+
+@click.command(epilog=example("weaver today"))
+@group_option
+@json_option
+def today(group: str | None, as_json: bool) -> None:
+    """Show what was logged today."""
+    _show_days(group, as_json, back=0, count=1, when="today")
+
+
+@click.command(epilog=example("weaver yesterday"))
+@group_option
+@json_option
+def yesterday(group: str | None, as_json: bool) -> None:
+    """Show what was logged yesterday."""
+    _show_days(group, as_json, back=1, count=1, when="yesterday")
+
+
+@click.command(epilog=example("weaver recent --days 10"))
+@click.option(
+    "--days", default=5, type=click.IntRange(1, 3660), metavar="N", help="How many, today included. [default: 5]"
+)
+@group_option
+@json_option
+def recent(days: int, group: str | None, as_json: bool) -> None:
+    """Show what was logged in the last days."""
+    _show_days(group, as_json, back=0, count=days, when=f"in the last {days} days")
+
+
+@click.command(context_settings=TAKES_TEXT, epilog=example('weaver checkpoint "Tax return: done up to page 3."'))
+@click.argument("text", nargs=-1)
+@click.option("--clear", is_flag=True, help="Stop leading the prompt with it.")
+def checkpoint(text: tuple[str, ...], clear: bool) -> None:
+    """Record where we left off. The next prompt leads with it."""
+    from weaver.curate import checkpoint
+    from weaver.loader.recent import left_off
+
+    home = parts().home
+    if clear:
+        checkpoint.clear(home)
+    elif text:
+        checkpoint.record(home, text_of(text))
+    show(left_off(home) or "There is no checkpoint.")

@@ -15,10 +15,10 @@ from weaver.base.errors import WeaverError
 SECTIONS = {
     "Every day": "recall.ask facts.remember facts.list chat.chat agents.status",
     "Getting started": "start.init agents.connect transfer.import start.demo",
-    "Looking things up": "page.ui days.today days.yesterday days.recent recall.search recall.get facts.why facts.topics "
-    "facts.related start.context",
+    "Looking things up": "page.ui recall.search recall.get facts.why facts.topics facts.related start.context",
+    "The last days": "days.today days.yesterday days.recent days.checkpoint",
     "Correcting": "facts.update facts.pin facts.retire keeping.forget runs.review runs.undo runs.history",
-    "Listening": "start.say days.checkpoint agents.pause agents.resume agents.disconnect",
+    "Listening": "start.say agents.pause agents.resume agents.disconnect",
     "In the background": "runs.consolidate runs.watch runs.schedule agents.serve agents.stop recall.index",
     "The companion": "chat.heartbeat chat.cron chat.approvals chat.refresh",
     "Keeping it safe": "keeping.doctor keeping.sync vault.vault transfer.export",

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, replace
 
@@ -104,7 +104,9 @@ def write(index: Index, run: str, kind: str, change: Callable[[Draft], object]) 
     return changes_in(draft)
 
 
-def finish(index: Index, run: str, subject: str, changes: Changes, *, quiet: bool = False) -> str:
+def finish(
+    index: Index, run: str, subject: str, changes: Changes, *, quiet: bool = False, also: Sequence[str] = ()
+) -> str:
     """Render the blocks and commit. Returns the commit's hash, if one was made. Call inside `editing`."""
     for tries_left in reversed(range(TRIES)):
         try:
@@ -116,7 +118,7 @@ def finish(index: Index, run: str, subject: str, changes: Changes, *, quiet: boo
             changes += write(index, run, "edit", lambda draft: None)
     body = "\n".join(changes.lines(LISTED_IN_COMMIT))
     message = "\n\n".join(filter(None, [shorten(squeeze(subject), 72), body, f"Weaver-Run: {run}"]))
-    return git.commit(index.home, message + "\n", quiet=quiet)
+    return git.commit(index.home, message + "\n", also, quiet=quiet)
 
 
 def transact(index: Index, kind: str, change: Callable[[Draft], str]) -> Changes:

@@ -34,7 +34,8 @@ _PASTED = [
         r"(?m)^.{0,400}\b(?:HEARTBEAT_OK|NO_REPLY|HEARTBEAT\.md)\b.*",
         r"(?m)^(?:- )?(?:\d\d:\d\d )?(?:user|agent|note|web \(unverified\)): .*"
         r"|^.{0,600}\((?:said )?\d{4}-\d\d-\d\d(?:, about [\d-]{10})?\)$",
-        r"(?m)^(?:Today is \w+, \d{4}-|Left out\b|[\d,]+ more facts? (?:is|are) on |#{1,6} |(?:[-*] )?\[[ xX]\] ).*",
+        r"(?m)^(?:Today is \w+, \d{4}-|Where we left off \(|Left out\b|[\d,]+ more facts? (?:is|are) on "
+        r"|#{1,6} |(?:[-*] )?\[[ xX]\] ).*",
     )
 ]
 _PLAY = re.compile(

@@ -70,6 +70,12 @@ def client_named(name: str) -> Client:
     return Client("Claude Desktop", folder / "Claude/claude_desktop_config.json")
 
 
+def with_hooks(root: Path) -> list[str]:
+    """The clients whose hooks name this workspace."""
+    texts = {name: files.read(path).text for name in CLIENTS if (path := client_named(name).hooks_file)}
+    return [name for name, text in texts.items() if _OUR_HOOK.search(text) and root.as_posix() in text]
+
+
 def edits(name: str, root: Path | None, *, persona: bool = False, group: str | None = None) -> list[Edit]:
     """What connecting the workspace at `root` would change; with None, what disconnecting would."""
     client, command = client_named(name), [*own_command(), "-w", str(root)]

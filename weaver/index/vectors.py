@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from weaver.base.syntax import digest, fingerprint
 from weaver.index import database
-from weaver.index.index import state_file
+from weaver.index.index import Index, state_file
+from weaver.index.schema import PACKED
 from weaver.models.embeddings import Embedder
 from weaver.workspace.home import Home
 
@@ -34,6 +36,35 @@ def _restored(blobs: Sequence[bytes]) -> Matrix:
     matrix = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
     matrix /= np.sqrt(np.maximum(np.einsum("ij,ij->i", matrix, matrix), 1e-9))[:, None]
     return matrix
+
+
+def prune(index: Index) -> None:
+    """Leave no vector of a text that is no longer in the index: a text can be guessed from its vector."""
+    live = {unit[1] for (pack,) in index.db.execute("SELECT pack FROM packs") for unit in PACKED.iter_unpack(pack)}
+    for path in index.home.state("").glob("vectors-*.db"):
+        with closing(database.open_or_renew(path, _SCHEMA, 1)[0]) as old:
+            try:
+                rows = [row for row in old.execute("SELECT key, vector FROM vectors") if row[0] in live]
+            except sqlite3.Error:
+                rows = []
+        database.discard(path)
+        with closing(database.open_or_renew(path, _SCHEMA, 1)[0]) as new, suppress(sqlite3.Error):
+            for start in range(0, len(rows), _KEYS_PER_ROW):
+                keys, blobs = zip(*rows[start : start + _KEYS_PER_ROW], strict=True)
+                _insert(new, list(keys), np.frombuffer(b"".join(blobs), np.int8).reshape(len(keys), -1))
+
+
+def _insert(db: sqlite3.Connection, keys: list[int], small: NDArray[np.int8]) -> None:
+    packed_keys, bits = np.array(keys, np.int64).tobytes(), sign_bits(small).tobytes()
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        db.executemany(
+            "INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(keys, (row.tobytes() for row in small), strict=True)
+        )
+        last = db.execute("SELECT id, keys, bits FROM signs ORDER BY id DESC LIMIT 1").fetchone()
+        if not last or len(last[1]) >= 8 * _KEYS_PER_ROW:
+            last = (None, b"", b"")
+        db.execute("REPLACE INTO signs VALUES (?, ?, ?)", (last[0], last[1] + packed_keys, last[2] + bits))
 
 
 class Vectors:
@@ -95,16 +126,8 @@ class Vectors:
         return _restored([blobs[key] for key in keys])
 
     def _keep(self, keys: list[int], small: NDArray[np.int8]) -> None:
-        packed_keys, bits = np.array(keys, np.int64).tobytes(), sign_bits(small).tobytes()
         try:
-            with self.db:
-                self.db.execute("BEGIN IMMEDIATE")
-                rows = zip(keys, (row.tobytes() for row in small), strict=True)
-                self.db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-                last = self.db.execute("SELECT id, keys, bits FROM signs ORDER BY id DESC LIMIT 1").fetchone()
-                if not last or len(last[1]) >= 8 * _KEYS_PER_ROW:
-                    last = (None, b"", b"")
-                self.db.execute("REPLACE INTO signs VALUES (?, ?, ?)", (last[0], last[1] + packed_keys, last[2] + bits))
+            _insert(self.db, keys, small)
             self._writes += 1
         except sqlite3.Error as error:  # only a cache: what cannot be kept now is made again later
             self._mend(error)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from weaver.base.errors import WeaverError
 from weaver.base.notices import count
-from weaver.base.syntax import squeeze
+from weaver.base.syntax import shorten, squeeze
 from weaver.loader import budget as shares
 from weaver.loader import curated, recent
 from weaver.loader.curated import Curated
@@ -57,7 +57,7 @@ def build(home: Home, *, scope: Scope, budget: int | None = None, names: Sequenc
     loaded = {name: curated.load(home, name) for name in (allowed if names is None else names) if name in allowed}
     texts = {name: each for name, each in loaded.items() if each.written or each.rendered or each.withheld}
     days = {day: list(filter(recent.worth_showing, entries)) for day, entries in recent.days(home, scope).items()}
-    opening = _opening(home, scope)
+    opening = _opening(home, scope, budget)
     # The notice needs room, and making that room may lengthen the notice.
     reserved = 0
     while True:
@@ -74,12 +74,12 @@ def build(home: Home, *, scope: Scope, budget: int | None = None, names: Sequenc
         reserved = shares.size(notice)
 
 
-def _opening(home: Home, scope: Scope) -> list[str]:
+def _opening(home: Home, scope: Scope, budget: int) -> list[str]:
     now = home.now()
     lines = ["<weaver-context>", f"Today is {now:%A}, {now.date()} ({clock.zone_name(home.zone)}, UTC{now:%z})."]
-    return (
-        lines if scope.private else [*lines, "This is a group conversation. Your owner's private memory is not here."]
-    )
+    if not scope.private:
+        return [*lines, "This is a group conversation. Your owner's private memory is not here."]
+    return [*lines, shorten(left_off, budget // 6)] if (left_off := recent.left_off(home)) else lines
 
 
 def _notice(parts: Sequence[Part], most: int) -> list[str]:

@@ -1,13 +1,15 @@
 """The last days' logs, cut so that the owner's words outlast the agent's."""
 
 import os
+import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from weaver.base.syntax import defuse, shorten, squeeze
+from weaver.base.redact import redact
+from weaver.base.syntax import defuse, printable, shorten, squeeze, unescape
 from weaver.store import logs, tree
 from weaver.store.logs import TRUSTED, Entry
-from weaver.workspace.home import SHARED, Home
+from weaver.workspace.home import CHECKPOINT, SHARED, Home
 from weaver.workspace.scope import Scope
 
 DAYS = 5
@@ -40,6 +42,15 @@ def _logs_in(home: Home, folder: str, months: set[str], scope: Scope) -> list[st
             elif any(month in path for month in months) and each.name[0] != "." and tree.kind_of(path) == "log":
                 paths += [path] if each.is_file(follow_symlinks=scope.private) else []
     return sorted(paths, key=lambda path: (len(path), path))
+
+
+def left_off(home: Home) -> str:
+    """The checkpoint as a sentence. A merge of two machines may leave two, and the later stands."""
+    found = [each for line in home.read(CHECKPOINT).lines if (each := re.fullmatch(r"- (\S+) (.*?)(?: \^\w+)?", line))]
+    if not found:
+        return ""
+    at, text = max(each.groups() for each in found)
+    return f"Where we left off ({at.replace('T', ' ')}): {defuse(squeeze(printable(redact(unescape(text)))))}"
 
 
 def worth_showing(entry: Entry) -> bool:

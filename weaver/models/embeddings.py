@@ -50,15 +50,20 @@ def load(home: Home, *, download_seconds: float | None) -> Embedder | None:
     try:
         if home.settings.embeddings_base_url:
             return _endpoint(name, home.settings.embeddings_base_url, home.settings.embeddings_api_key_env)
-        folder = home.root / Path(name).expanduser()
-        if not folder.is_dir():
-            if name.startswith(("/", ".", "~")) or "\\" in name:
-                raise Unavailable(f"there is no folder {folder}")
-            folder = cached(name) or _download(home, name, download_seconds)
+        folder = folder_of(home)
+        if not folder and (name.startswith(("/", ".", "~")) or "\\" in name):
+            raise Unavailable(f"there is no folder {name}")
+        folder = folder or _download(home, name, download_seconds)
         return Embedder(name, _onnx(folder))
     except Unavailable as error:
         fall_back(error)
         return None
+
+
+def folder_of(home: Home) -> Path | None:
+    """Where the configured model is, if it is on this machine."""
+    folder = home.root / Path(home.settings.embeddings_model).expanduser()
+    return folder if folder.is_dir() else cached(home.settings.embeddings_model)
 
 
 def fall_back(error: Unavailable) -> None:

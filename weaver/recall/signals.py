@@ -32,6 +32,7 @@ class Terms:
     postings: list[Places]
     weights: Matrix
     known: float  # the share of the question that these are; the rest is words that nothing holds
+    sentence: bool  # or else a word or two to look up
 
 
 def terms_of(corpus: Corpus, question: Question) -> Terms:
@@ -53,8 +54,9 @@ def terms_of(corpus: Corpus, question: Question) -> Terms:
         if holders := len(corpus.postings(term)):
             found.setdefault(term, rarity(holders) * share)
     names = list(found)[:32]
+    sentence = len(question.text.split()) > max(len(question.words), 2) or bool(question.period or question.speakers)
     weights = np.array([found[name] for name in names], np.float32)
-    return Terms(names, [corpus.postings(name) for name in names], weights / (weights.sum() or 1), known)
+    return Terms(names, [corpus.postings(name) for name in names], weights / (weights.sum() or 1), known, sentence)
 
 
 @dataclass(frozen=True)
@@ -251,6 +253,8 @@ def _of_words(
         "window_words": covered[3],
         "best_words": float(shares[4].max()),
         "known": terms.known,
+        "is_sentence": float(terms.sentence),
+        "words_looked_up": shares[4] * (not terms.sentence),
         "term_count": math.log1p(len(terms.names)) / 2,
     }
 

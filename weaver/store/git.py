@@ -4,8 +4,9 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from io import BytesIO
 
 from weaver.base.errors import WeaverError
 from weaver.base.notices import warn
@@ -21,31 +22,71 @@ _STALE_LOCK_SECONDS = 5
 
 
 class GitFailed(WeaverError):
-    pass
+    def __init__(self, said: str) -> None:
+        lines = said.splitlines() or [""]
+        super().__init__(next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0]))
+        self.said = said
 
 
-def run(home: Home, *args: str, stdin: str = "") -> str:
-    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
-    env |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_CEILING_DIRECTORIES": str(home.root.parent)}
+def run_bytes(home: Home, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    given = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    given |= {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+    given |= {"GIT_CEILING_DIRECTORIES": str(home.root.parent), **(env or {})}
     if os.environ.get("WEAVER_NOW"):
-        env["GIT_AUTHOR_DATE"] = env["GIT_COMMITTER_DATE"] = home.now().isoformat(timespec="seconds")
+        given["GIT_AUTHOR_DATE"] = given["GIT_COMMITTER_DATE"] = home.now().isoformat(timespec="seconds")
+    # In a session of its own, git finishes and cleans up even if Weaver's process group is killed.
+    # Fetch and push keep the terminal, on which ssh may have to ask for a passphrase.
+    apart = args[0] not in ("fetch", "push")
     try:
-        # In a session of its own, git finishes and cleans up even if Weaver's process group is killed.
         done = subprocess.run(
             ["git", *args],
             cwd=home.root,
-            env=env,
-            input=stdin.encode("utf-8", "surrogateescape"),
+            env=given,
+            input=stdin,
             capture_output=True,
-            timeout=300,
-            start_new_session=True,
+            timeout=600,
+            start_new_session=apart,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitFailed(str(error)) from error
     if done.returncode:
-        said = (done.stderr or done.stdout).decode("utf-8", "replace").strip()
-        raise GitFailed(said.partition("\n")[0] or f"git exited with status {done.returncode}")
-    return done.stdout.decode("utf-8", "surrogateescape")
+        raise GitFailed(
+            (done.stderr or done.stdout).decode("utf-8", "replace").strip()
+            or f"git exited with status {done.returncode}"
+        )
+    return done.stdout
+
+
+def run(home: Home, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+    return run_bytes(home, *args, stdin=stdin.encode("utf-8", "surrogateescape"), env=env).decode(
+        "utf-8", "surrogateescape"
+    )
+
+
+def ask(home: Home, *args: str) -> str:
+    """For a question whose answer may be "there is none", which git gives as a failure."""
+    try:
+        return run(home, *args).strip()
+    except GitFailed:
+        return ""
+
+
+def branch(home: Home) -> str:
+    return ask(home, "symbolic-ref", "--short", "--quiet", "HEAD")
+
+
+def blobs(home: Home, names: Sequence[str]) -> list[bytes | None]:
+    """The content of each hash or `commit:path`; None where there is none."""
+    asked = "".join(f"{name}\n" for name in names).encode("utf-8", "surrogateescape")
+    reader, found = BytesIO(run_bytes(home, "cat-file", "--batch", stdin=asked)), list[bytes | None]()
+    for _ in names:
+        size = reader.readline().split()[-1]
+        found.append(reader.read(int(size) + 1)[:-1] if size.isdigit() else None)
+    return found
+
+
+def store(home: Home, data: bytes) -> str:
+    return run_bytes(home, "hash-object", "-w", "--stdin", stdin=data).decode().strip()
 
 
 def obstacle(home: Home) -> str:
@@ -108,7 +149,7 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         if new:
             run(home, "add", "--intent-to-add", *listed, stdin="\0".join(new))
         options = ("--quiet", "--only", "--cleanup=whitespace", f"--file={text}")
-        run(home, *_identity(home), "commit", *options, *listed, stdin="\0".join(paths))
+        run(home, *identity(home), "commit", *options, *listed, stdin="\0".join(paths))
     finally:
         running.unlink(missing_ok=True)
         text.unlink(missing_ok=True)
@@ -122,11 +163,8 @@ def _holds_secret(home: Home, path: str) -> bool:
     return redact(text) != text
 
 
-def _identity(home: Home) -> list[str]:
-    try:
-        known = run(home, "config", "--get-regexp", r"^user\.(name|email)$")
-    except GitFailed:
-        known = ""
+def identity(home: Home) -> list[str]:
+    known = ask(home, "config", "--get-regexp", r"^user\.(name|email)$")
     fallback = {"user.name": "Weaver", "user.email": "weaver@localhost"}
     return [part for key, value in fallback.items() if key not in known for part in ("-c", f"{key}={value}")]
 

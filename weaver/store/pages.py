@@ -51,10 +51,10 @@ def topic_of(path: str, lines: Sequence[str]) -> Topic:
 
 
 def header(topic: Topic) -> list[str]:
-    return ["---", f"type: {topic.kind}", _alias_line(topic.aliases), "---", f"# {topic.name}", ""]
+    return ["---", f"type: {topic.kind}", alias_line(topic.aliases), "---", f"# {topic.name}", ""]
 
 
-def _alias_line(aliases: Sequence[str]) -> str:
+def alias_line(aliases: Sequence[str]) -> str:
     return f"aliases: {json.dumps(list(aliases), ensure_ascii=False)}"
 
 
@@ -62,11 +62,11 @@ def with_aliases(document: files.Document, aliases: Sequence[str]) -> bytes:
     """The page with only its `aliases` key rewritten."""
     lines, end = document.lines, markdown.front_matter_rows(document.lines)
     if not end:
-        return document.mark + document.encode(["---", _alias_line(aliases), "---"]) + b"".join(document.raw_lines)
+        return document.mark + document.encode(["---", alias_line(aliases), "---"]) + b"".join(document.raw_lines)
     row = next((row for row in range(end) if lines[row].startswith("aliases:")), None)
     if row is None:
-        return files.splice(document, {end - 1: [_alias_line(aliases), lines[end - 1]]})
-    rows: dict[int, Sequence[str]] = {row: [_alias_line(aliases)]}
+        return files.splice(document, {end - 1: [alias_line(aliases), lines[end - 1]]})
+    rows: dict[int, Sequence[str]] = {row: [alias_line(aliases)]}
     while (row := row + 1) < end - 1 and lines[row][:1] in (" ", "-"):
         rows[row] = ()
     return files.splice(document, rows)

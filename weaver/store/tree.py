@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 from weaver.store.logs import day_of
-from weaver.workspace.home import CONTRACT_FILES, INTERESTS, LEDGER, REVIEW, SHARED, TOPICS
+from weaver.workspace.home import CHECKPOINT, CONTRACT_FILES, INTERESTS, LEDGER, REVIEW, SHARED, TOPICS
 
 Kind = Literal["log", "page", "ledger", "note", ""]
 
 # Rules are not memories, and nothing generated is read back in.
 _NOT_MEMORY = {f"{place}{name.lower()}.md" for name in CONTRACT_FILES for place in ("", "agent/")} | {
+    CHECKPOINT,
     INTERESTS,
     REVIEW,
     "memory/readme.md",

@@ -20,6 +20,7 @@ LEDGER = "memory/ledger"
 SHARED = "memory/shared"
 INTERESTS = "memory/interests.md"
 REVIEW = "memory/review.md"
+CHECKPOINT = "memory/checkpoint.md"
 SPOOL = ".spool"
 
 

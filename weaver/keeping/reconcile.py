@@ -1,0 +1,60 @@
+"""After a merge: what two machines each made of the same words becomes one fact, and the later value wins."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from weaver.distil import placing
+from weaver.distil.draft import Draft, Proposal
+from weaver.index import catalog
+from weaver.index.meaning import Meaning
+from weaver.keeping.merge import joined
+from weaver.store import sources
+from weaver.store.facts import Fact
+
+
+def reconcile(draft: Draft, arrived: Iterable[str], meaning: Meaning) -> None:
+    """`arrived` are the ids of facts that the other side made while this side made its own."""
+    arrived = set(arrived)
+    twice = {key for (key,) in draft.index.db.execute("SELECT id FROM facts GROUP BY id HAVING count(*) > 1")}
+    for filed in catalog.facts_by_id(draft.index, twice):  # on two pages; saving leaves it on one
+        draft.put(filed)
+    for key in sorted(arrived):
+        if not (fact := draft.fact(key)):
+            continue
+        if twin := next((each for each in _twins(draft, fact) if each.id not in arrived), None):
+            _join(draft, *sorted((fact, twin), key=lambda each: (each.cites[0].day, each.id)))
+        elif fact.current and not fact.by_hand and (evidence := catalog.evidence(draft.index, fact)):
+            proposal = Proposal(fact.text, tuple(evidence), fact.category, fact.tags, fact.on, by_agent=fact.by_agent)
+            rivals = tuple(each for each in placing.place(proposal, draft, meaning).replaces if each.id not in arrived)
+            draft.take(replace(proposal, repeats=fact, replaces=rivals))
+
+
+def _twins(draft: Draft, fact: Fact) -> list[Fact]:
+    if not fact.cites or fact.by_hand:
+        return []
+    first = fact.cites[0]
+    said_again = [
+        each
+        for each in draft.saying(fact.text)
+        if each.current and fact.current and each.on == fact.on and (fact.category != "event" or each.day == fact.day)
+    ]
+    read_twice = [
+        each
+        for each in filter(None, (draft.fact(each.id) for each in catalog.facts_citing(draft.index, first.entry)))
+        for one, two in [(first.quote or fact.text, each.cites[0].quote or each.text)]
+        if each.cites[0].entry == first.entry and fact.successor != each.id and each.successor != fact.id
+        if sources.says(one, two) or sources.says(two, one)
+    ]
+    return [
+        each
+        for each in said_again + read_twice
+        if each.id != fact.id and each.cites and not each.by_hand and each.by_agent == fact.by_agent
+    ]
+
+
+def _join(draft: Draft, kept: Fact, other: Fact) -> None:
+    draft.put(joined(None, kept, other))
+    draft.facts[other.id] = None
+    for old in catalog.facts_where(draft.index, "f.successor = ? AND f.successor != ''", other.id):
+        if now := draft.fact(old.id):
+            draft.put(replace(now, successor=kept.id, successor_path=kept.path))
