@@ -31,11 +31,25 @@ def test_lasting_statements_are_kept_in_the_owners_words(home, either):
         "HEARTBEAT_OK",
         "ugh, so tired today",
         "What if I moved to Spain?",
+        "Suppose I owned a boat in Greece.",
+        "is my rent high for Porto",
         "Wie spät ist es in meiner Stadt?",
     ]
     home.api.say_all([{"text": "You live in Paris. I love opera.", "role": role} for role in ("agent", "web")])
     home.tell(*kept, *dropped)
     assert home.facts() == sorted(kept.values())
+
+
+def test_a_pronoun_gets_its_person_only_when_there_is_just_one(home, either):
+    home.tell("Suggest a cake for my uncle Rui, he's diabetic.")
+    home.tell("Suggest a cake for my aunt and my niece to share, she is allergic to nuts.", at="2026-10-04T10:00")
+    assert home.facts() == ["my uncle Rui's diabetic.", "she is allergic to nuts."]
+
+
+def test_a_family_tie_outlasts_the_fact_that_told_of_it(home):
+    home.tell("My son Teo has swimming on Tuesdays at 5.", at="2026-09-01T10:00")
+    home.tell("Teo's swimming has moved to Thursdays at 6.")
+    assert len(home.facts()) == 1 and home.api.related("my son").topic.name == "Teo"
 
 
 def test_repeats_merge_and_events_do_not(home, either):

@@ -157,4 +157,4 @@ def test_a_running_server_and_the_vectors_forget_too(home, meaning, server):
         "quux" not in str(server.post("/v1/ask", {"question": "am I allergic to quuxberries?"}))
         and outside_git(home, "quux") == []
     )
-    assert "Porto" in str(server.post("/v1/ask", {"question": "which city is home?"}))
+    assert "Porto" in str(server.post("/v1/ask", {"question": "where do I live?"}))

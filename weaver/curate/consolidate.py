@@ -9,11 +9,11 @@ from itertools import groupby
 
 from weaver.base.errors import WeaverError
 from weaver.base.notices import count, progress
-from weaver.base.words import gist
 from weaver.curate import interests, reread, review, save, spool
 from weaver.curate.save import Changes
-from weaver.distil import listening, placing, rules, statements
+from weaver.distil import listening, placing, rules
 from weaver.distil.draft import Draft, Proposal
+from weaver.distil.echoes import Echoes
 from weaver.distil.listening import Heard
 from weaver.distil.reader import BATCH_CHARACTERS, BATCH_MESSAGES, Reader
 from weaver.index import catalog
@@ -123,7 +123,7 @@ class _Run:
     def _draft(self) -> Draft:
         return self.index.use(lambda: Draft(self.index, self.outcome.run))
 
-    def _by_rules(self, batch: Batch, draft: Draft, echoes: frozenset[str]) -> None:
+    def _by_rules(self, batch: Batch, draft: Draft, echoes: Echoes) -> None:
         for candidate, vector in rules.lasting(batch.heard, self.meaning, echoes):
             self._take(placing.place(rules.propose(candidate, vector, draft), draft, self.meaning), draft)
         self.done += batch.entries
@@ -225,7 +225,5 @@ def _halves(batch: Batch) -> tuple[Batch, Batch]:
     return Batch(batch.entries[:cut], batch.heard[:middle]), Batch(batch.entries[cut:], batch.heard[middle:])
 
 
-def _echoes(home: Home) -> frozenset[str]:
-    """The sentences of the prompt, which an agent may paste back into a log."""
-    lines = [line for name in (*CONTRACT_FILES, "MEMORY") for line in curated.written_text(home, name)]
-    return frozenset(gist(each.text) for each in statements.sentences("\n".join(lines)))
+def _echoes(home: Home) -> Echoes:
+    return Echoes(line for name in (*CONTRACT_FILES, "MEMORY") for line in curated.written_text(home, name))

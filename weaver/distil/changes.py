@@ -36,6 +36,7 @@ _SLOTS = {
     "home": r"(?:lives?|living|based) in|(?:moved|relocated)(?: from \w+(?: \w+)?| back| house)? to",
     "name": r"name is(?: now)?|call me|go by",
 }
+WAYS_TO_SAY = {"employer": "work job employer employed", "home": "live based moved relocated", "name": "name call"}
 NAMED_SLOTS = frozenset(_SLOTS)
 _SLOT = {
     name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)")

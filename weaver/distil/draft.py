@@ -178,7 +178,9 @@ class Draft:
             self.index, "verb = 'made' AND first BETWEEN ? AND ? AND day = ?", mark, mark + "~", entry.day
         ):
             fact = self.fact(made.args[0])
-            same_entry = made.args[1:] == (entry.id,) or not catalog.entries(self.index, "u.id = ?", made.args[-1])
+            gone = not catalog.entries(self.index, "u.id = ?", made.args[-1])
+            edited = gone and not catalog.records(self.index, "verb = 'forgot' AND instr(args, ?)", made.args[-1])
+            same_entry = made.args[1:] == (entry.id,) or edited
             if same_entry and (not fact or fact.struck or fact.by_hand):
                 return True
         return False

@@ -17,14 +17,14 @@ _ASKED_TO_KEEP = re.compile(r"(?i)(?:^|[.!,] |please )(?:remember|note|keep in m
 _KIN = lexicon.any_of(f"{lexicon.FAMILY} {lexicon.PETS}")
 _PLAIN = re.compile(
     rf"(?:(?i:i|we|(?:my|our) {_KIN})(?: [A-Z]\w+)?|(?!(?:It|That|This|He|She|They|You|Who|Python)\b)[A-Z][a-z]+)"
-    r"(?i: (?:really |now |also )?(?:prefers?|hates?|loves?|dislikes?|can'?t stand|no longer|lives? in"
+    r"(?i: (?:really |now |also )?(?:prefers?|likes?|enjoys?|hates?|loves?|dislikes?|can'?t stand|no longer|lives? in"
     r"|works? (?:at|for|as))"
     r"|(?:'?m|'s| am| is| are) (?:also |severely )?(?:allergic to|vegetarian|vegan|diabetic))\b"
     rf"|(?i:my (?:favou?rite \w+|name|birthday) is|(?:my|our) {_KIN}(?:'s name is| is called| is named)) "
     r"|(?i:i|we) moved to [A-Z]"
 )
 _ONLY_NOW = re.compile(
-    r"(?i)\b(?:it|that|this|these|those|you|your|one|version|option|idea|first|second|last|when|how|if|today"
+    r"(?i)\b(?:it|that|this|these|those|you|your|one|version|option|idea|first|second|latter|when|how|if|today"
     r"|right now)\b"
 )
 _CUES = {

@@ -36,7 +36,8 @@ AUXILIARIES = """is are am was were do does did can could would should will shal
     arent aren't doesnt doesn't"""
 FILLERS = """oh ah ok okay so well also and anyway anyways btw by-the-way fyi nice cool great thanks thank-you right yes
     yeah yep hey hi hello lol haha ugh wow hmm unrelated please ps good-morning good-evening for-the-record
-    for-context for-reference just-so-you-know heads-up quick-note note-to-self good-news big-news long-day"""
+    for-context for-reference just-so-you-know heads-up quick-note note-to-self good-news big-news long-day
+    worth-remembering unrelated-but-worth-remembering side-note one-more-thing"""
 
 PAST_VERBS = """paid bought spent got went had gave ran sold won lost met saw took made did came broke fell found sang
     flew drove rode swam wrote sent built left began quit threw held spoke taught caught brought hit was were"""

@@ -28,6 +28,12 @@ class Neighbour:
 def neighbours(text: str, draft: Draft, meaning: Meaning, message: str = "") -> list[Neighbour]:
     """The current facts nearest to some text, nearest first. Their number does not grow with history."""
     found = draft.related(f"{text} {message}", BY_WORDS)
+    if ways := changes.WAYS_TO_SAY.get(
+        changes.shape(text).slot
+    ):  # "we moved to Lisbon" has no word of "I live in Porto"
+        found += [
+            each for each in draft.related(ways, 3 * BY_WORDS) if changes.shape(each.text).slot and each not in found
+        ]
     by_words = len(found)
     if meaning.vectors:
         found = list({each.id: each for each in found + draft.recent()}.values())

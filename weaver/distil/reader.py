@@ -11,6 +11,7 @@ from weaver.base.syntax import shorten, squeeze
 from weaver.base.words import gist
 from weaver.distil import changes, labels, listening, placing, statements, verify
 from weaver.distil.draft import Draft, Proposal
+from weaver.distil.echoes import Echoes
 from weaver.distil.listening import ANSWER_MARK, Heard
 from weaver.index.meaning import Meaning
 from weaver.index.names import STRUCTURAL
@@ -59,13 +60,13 @@ class Passage:
 class Reader:
     model: LanguageModel
     meaning: Meaning
-    echoes: frozenset[str]
+    echoes: Echoes
     rejected: Counter[str] = field(default_factory=Counter)
 
     def passages(self, heard: Heard) -> list[Passage]:
         """Pasted text and echoes of the prompt never reach the model."""
         own = statements.own_words(heard.entry.text)
-        said = [each.text for each in statements.sentences(own) if gist(each.text) not in self.echoes]
+        said = [each.text for each in statements.sentences(own) if each.text not in self.echoes]
         parts = [""]
         for sentence in [] if heard.playing else said:
             if parts[-1] and len(parts[-1]) + len(sentence) > BATCH_CHARACTERS // 2:

@@ -1,11 +1,10 @@
 """Distilling with no language model: the owner's own sentences, changed only so that they stand alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from weaver.base.words import gist
 from weaver.distil import gate, labels, lexicon, listening, statements
 from weaver.distil.draft import Draft, Proposal
 from weaver.distil.listening import Candidate, Heard
@@ -16,17 +15,15 @@ _LEANS_BACK = re.compile(
     r"(?i)(?:he|she|it|they|his|her|its|their|that|thats|this|those|these|there|but|so|because|which|then|never"
     r"|no|not)\b"
 )
-_PRONOUN = re.compile(r"(?i)(?:(he|she)(?= )|(his|her)(?= ))")
-_WHO_FOR = re.compile(
-    rf"(?i)\b(?:my|our) {lexicon.any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}\W{{1,3}}$"
-)
+_PRONOUN = re.compile(r"(?i)(?:(he|she)(?= |['’]s)|(his|her)(?= ))")
+_TIE = lexicon.any_of(f"{lexicon.FAMILY} {lexicon.PETS} {lexicon.ROLES}")
+_WHO_FOR = re.compile(rf"(?i)\b(?:my|our) {_TIE}\W{{1,3}}$")
+_SOMEONE = re.compile(rf"\b(?:(?i:my|our)|[A-Z]\w+['’]s) (?i:{_TIE})\b(?!['’]s)(?:,? (?!I\b)[A-Z][a-z]+\b)?")
 
 
-def lasting(
-    batch: Sequence[Heard], meaning: Meaning, echoes: frozenset[str] = frozenset()
-) -> list[tuple[Candidate, Any]]:
-    """What passes the gate, with its vector. `echoes` are the gists of sentences in Weaver's own prompt."""
-    by_message = [[c for c in listening.candidates(heard) if gist(c.span.text) not in echoes] for heard in batch]
+def lasting(batch: Sequence[Heard], meaning: Meaning, echoes: Container[str] = ()) -> list[tuple[Candidate, Any]]:
+    """What passes the gate, with its vector."""
+    by_message = [[c for c in listening.candidates(heard) if c.span.text not in echoes] for heard in batch]
     vectors = meaning.familiar([each.text for found in by_message for each in found], keep=False)
     kept, place = list[tuple[Candidate, Any]](), 0
     for found in by_message:
@@ -96,7 +93,7 @@ def propose(candidate: Candidate, vector: Any, draft: Draft) -> Proposal:
     meant = (
         _person_just_named(candidate, draft) if re.search(r"\b(?:her|his|him|she|he)\b", candidate.question) else None
     )
-    page = draft.names.called(meant.quote) if meant else None
+    page = next((topic for _, topic in draft.names.mentioned(meant.quote)), None) if meant else None
     if candidate.question and category != "event":
         category, tags = "fact", tuple(tag for tag in tags if tag != "profile")
     return Proposal(text, tuple(evidence), category, tags, on, page=page)
@@ -117,8 +114,10 @@ def _person_just_named(candidate: Candidate, draft: Draft) -> Evidence | None:
         (heard.entry, heard.entry.text[: candidate.span.start]),
         (heard.earlier, heard.earlier.text if heard.earlier else ""),
     ):
-        people = {topic.slug: phrase for phrase, topic in draft.names.mentioned(text[-400:]) if topic.kind == "person"}
-        others = len(lexicon.RELATIVE.findall(text[-400:])) > len(people)
+        text = text[-400:]
+        by_tie, rest = _SOMEONE.findall(text), _SOMEONE.sub("", text)
+        by_name = {topic.slug: phrase for phrase, topic in draft.names.mentioned(rest) if topic.kind == "person"}
+        people, others = [*dict.fromkeys(by_tie), *by_name.values()], len(lexicon.RELATIVE.findall(rest)) > len(by_name)
         if entry and (people or others):
-            return Evidence(entry, next(iter(people.values()))) if len(people) == 1 and not others else None
+            return Evidence(entry, people[0]) if len(people) == 1 and not others else None
     return None

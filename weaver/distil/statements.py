@@ -34,14 +34,20 @@ _PASTED = [
         r"(?m)^.{0,400}\b(?:HEARTBEAT_OK|NO_REPLY|HEARTBEAT\.md)\b.*",
         r"(?m)^(?:- )?(?:\d\d:\d\d )?(?:user|agent|note|web \(unverified\)): .*"
         r"|^.{0,600}\((?:said )?\d{4}-\d\d-\d\d(?:, about [\d-]{10})?\)$",
+        r"(?m)^(?:- )?\[[^\]\n]{0,80}\] .*[ (]\^\w{8}\)?$",
         r"(?m)^(?:Today is \w+, \d{4}-|Where we left off \(|Left out\b|[\d,]+ more facts? (?:is|are) on "
         r"|#{1,6} |(?:[-*] )?\[[ xX]\] ).*",
     )
 ]
 _PLAY = re.compile(
-    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|(?:let'?s|lets) (?:practi[sc]e|play|rehearse|imagine)"
-    r"|you be (?:the|a|my)"
-    r"|act as|you(?:'re| are) (?:a|an|the|my) \w+(?: \w+)? and i|mock interview|play (?:the|a) (?:part|role))\b"
+    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|make[ -]believe|mock interview|act as|you be (?:the|a|my)"
+    r"|(?:let'?s|lets|shall we|we) (?:practi[sc]e (?:an? )?(?:dialog|conversation|interview)\w*|rehearse|imagine)"
+    r"|(?:let'?s|lets|shall we) (?:practi[sc]e|play|try a (?:\w+ )?game)|i(?:'?ll| will) (?:play|be) the"
+    r"|you(?:'re| are) (?:a|an|the|my) \w+(?: \w+)?(?: and|,) i|play (?:the|a) (?:part|role))\b"
+    r"|(?:^|[.!?] )be an? \w+(?: \w+)?[.,]"
+)
+_SUPPOSED = re.compile(
+    r"(?i)(?:suppos(?:e|ing)|imagine|hypothetically|(?:let'?s )?say (?:i|we|someone|my)|if i (?:were|had|won)|i wish)\b"
 )
 _END_OF_PLAY = re.compile(r"(?i)\b(?:stop|enough|out of character|end scene|for real|seriously|unrelated|anyway)\b")
 _ABBREVIATION = "".join(rf"(?<!\b{each})" for each in r"Dr Mr Ms Mrs St Prof vs no e\.g i\.e [A-Z] [ap]\.m".split())
@@ -51,8 +57,8 @@ _SENTENCE_END = re.compile(
 _QUESTION = re.compile(
     r"(?i)(?:(?:quick|but|so|and|just|now|also|please) )*(?:(?!when (?:i|we|you|my)\b|(?:who|which) (?:is"
     rf"|has)\b.*[^?]$){any_of(lexicon.ASKING)}\b"
-    rf"|{any_of(lexicon.AUXILIARIES)} (?:i|you|u|we|it|that|this|there|they|he|she|these|those|my)\b|(?:is|are"
-    r"|does|can|should) (?:an?|the)\b"
+    rf"|{any_of(lexicon.AUXILIARIES)} (?:i|you|u|we|it|that|this|there|they|he|she|these|those|my)\b"
+    r"|(?:can|should) (?:an?|the)\b|(?:is|are|does)(?! allergic| not| now) [^,;]+$"
     r"|any (?:ideas?|tips|advice|thoughts|suggestions|recs)\b|thoughts\W*$)"
 )
 _REQUEST = re.compile(
@@ -164,6 +170,8 @@ def statements(text: str, sentence: Span) -> list[Span]:
     if is_foreign(sentence.text):
         return [] if lexicon.FOREIGN_REQUEST.search(sentence.text) else [sentence]
     whole = _without_fillers(text, sentence.start, sentence.end)
+    if _SUPPOSED.match(whole.text):
+        return []
     cuts = list(_CLAUSE.finditer(text, whole.start, whole.end))
     edges = zip([whole.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), whole.end], strict=True)
     clauses = [span(text, start, end) for start, end in edges]

@@ -22,6 +22,9 @@ from weaver.base.errors import Busy, Changed, Forbidden, NotFound, WeaverError
 from weaver.doors import events, reme
 from weaver.doors.guard import Guard
 from weaver.doors.mcp_http import McpDoor
+from weaver.doors.page import assets
+from weaver.doors.page import routes as page
+from weaver.doors.page.passes import Passes
 from weaver.doors.service import Service
 from weaver.workspace.scope import scope_of
 
@@ -157,7 +160,7 @@ def route(service: Service, name: str, handler: Handler) -> Route:
 
 
 def application(service: Service) -> ASGIApp:
-    mcp = McpDoor(service)
+    mcp, passes = McpDoor(service), Passes()
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -172,9 +175,11 @@ def application(service: Service) -> ASGIApp:
         status = error.status_code if isinstance(error, HTTPException) else 500
         return json_reply({"error": "There is no such route and method. docs/api.md lists them."}, status)
 
-    handlers = dict(ROUTES)
+    handlers = ROUTES | page.handlers(passes)
     for action in reme.ACTIONS if service.reme else ():
         handlers[f"POST /{action}"] = lambda call, action=action: reme.answer(call.workspace, action, call.values)  # type: ignore[misc]
     routes = [Route("/health", health), Route("/mcp", mcp), *(route(service, *each) for each in handlers.items())]
     failures: dict[Any, Callable[[Request, Exception], Awaitable[Response]]] = {HTTPException: no_route}
-    return Guard(Starlette(routes=routes, lifespan=lifespan, exception_handlers=failures), service)
+    return Guard(
+        Starlette(routes=[*routes, assets.ROUTE], lifespan=lifespan, exception_handlers=failures), service, passes
+    )

@@ -142,8 +142,9 @@ def _bearing(ranking: Ranking) -> Any:
     """Which candidates have anything to do with the question. None do unless one clearly does."""
     found = ranking.candidates.signals
     pointed_at = found["topic"] + found["in_period"] + found["speaker_named"] + found["asks_food*diet"] > 0
-    cosine = found.get("cosine", 0.0)
-    if not np.any(pointed_at | (found["words_known"] >= LEAST_WORDS) | (cosine >= LEAST_COSINE)):
+    # A question about oneself is more likely to have an answer here, and is often put in quite other words.
+    cosine, least = found.get("cosine", 0.0), LEAST_COSINE - 0.07 * found["asks_mine"]
+    if not np.any(pointed_at | (found["words_known"] >= LEAST_WORDS) | (cosine >= least)):
         return np.zeros(len(ranking.scores), bool)
     by_context = (found["words_before"] + found["words_after"] > 0) | (found["dialogue"] & (found["window_4"] > 0))
     by_link = found["linked_topic"] + found["followed_topic"] + found["after_period"] + found["asks_amount*money"] > 0
