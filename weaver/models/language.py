@@ -4,13 +4,14 @@ import json
 import math
 import re
 from collections import Counter
+from functools import cached_property
 from typing import Any
 
 from weaver.base.errors import WeaverError
 from weaver.base.redact import redact
 from weaver.base.syntax import printable, shorten, squeeze
 from weaver.models import usage
-from weaver.models.providers import Endpoint, configured
+from weaver.models.providers import CLAUDE, Endpoint, configured
 from weaver.workspace.home import Home
 
 THINKING_ROOM = 4_000  # tokens; a reasoning model spends these before it says a word
@@ -21,7 +22,9 @@ _OPTIONAL = {
     "temperature": ("temperature",),
     "response_format": ("response_format", "json_schema", "schema", "grammar"),
     "reasoning_effort": ("reasoning",),
+    "stream_options": ("stream_options",),
 }
+_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|maximum context|prompt is too long|too many tokens")
 
 
 class BadReply(WeaverError):
@@ -32,25 +35,45 @@ class CutOff(BadReply):
     pass
 
 
+class TooLong(BadReply):
+    """The request does not fit the model's window."""
+
+
+class NoTools(BadReply):
+    """The server or the model has no tool calling."""
+
+
 class Unreachable(WeaverError):
     """The server failed or refused. Another request would too."""
 
 
 def language_model(home: Home) -> "LanguageModel | None":
     endpoint = configured(home.settings)
+    if endpoint and endpoint.provider is CLAUDE:
+        from weaver.models.claude import ClaudeCommand
+
+        return ClaudeCommand(home, endpoint)
     return LanguageModel(home, endpoint) if endpoint else None
+
+
+def tokens_in(*parts: object) -> int:
+    """A cautious guess. Counting bytes allows for the scripts that take a token a character."""
+    return len(json.dumps(parts, ensure_ascii=False).encode("utf-8", "replace")) // 3
 
 
 class LanguageModel:
     def __init__(self, home: Home, endpoint: Endpoint) -> None:
-        from weaver.models.client import client_for
-
         self.home, self.endpoint = home, endpoint
         self.tokens: Counter[str] = Counter()
-        self._client = client_for(endpoint.base_url, endpoint.key, home.settings.model_timeout)
         self._limit_field = endpoint.provider.limit_field
         self._refused: set[tuple[str, str]] = set()
         self._thinkers: set[str] = set()
+
+    @cached_property
+    def _client(self) -> Any:
+        from weaver.models.client import client_for
+
+        return client_for(self.endpoint.base_url, self.endpoint.key, self.home.settings.model_timeout)
 
     def model_for(self, role: str) -> str:
         return getattr(self.home.settings, f"model_{role}", "") or self.endpoint.model
@@ -94,30 +117,40 @@ class LanguageModel:
         return choices[0]
 
     def complete(self, role: str, messages: list[dict[str, Any]], limit: int, **options: Any) -> Any:
+        reply = self.request(role, messages, limit, **options)
+        reported = getattr(getattr(reply, "usage", None), "total_tokens", None)
+        self.spend(role, reported if isinstance(reported, int) and reported > 0 else tokens_in(messages))
+        return reply
+
+    def request(
+        self, role: str, messages: list[dict[str, Any]], limit: int, *, stream: bool = False, **options: Any
+    ) -> Any:
         """One request, repeated without whatever option the server turns out to refuse."""
         import openai
 
-        model, estimate = self.model_for(role), len(json.dumps(messages, ensure_ascii=False)) // 3
-        usage.check(self.home, estimate)
+        model, streaming = self.model_for(role), {"stream": True} if stream else {}
+        usage.check(self.home, tokens_in(messages, options.get("tools")))
         while True:
             wanted = {**self.endpoint.provider.extra, **options, self._limit_field: limit}
             body = {k: v for k, v in wanted.items() if (model, k.removeprefix("top_")) not in self._refused}
             try:
-                request: Any = self._client.chat.completions.create
-                reply = request(model=model, messages=messages, extra_body=body)
-                break
+                return self._client.chat.completions.create(
+                    model=model, messages=messages, extra_body=body, **streaming
+                )
             except openai.APIStatusError as error:
-                if not self._adapt(model, body, error.status_code, str(error).lower()):
-                    raise self._failure(error.status_code, str(error)) from error
+                status, said = error.status_code, str(error).lower()
+                if status in (400, 413, 500) and _TOO_LONG.search(said):
+                    raise TooLong("the request is longer than the model's window") from error
+                if "tools" in body and status in (400, 404, 422, 500, 501) and re.search("tool|function", said):
+                    raise NoTools("the model has no tool calling") from error
+                if not self._adapt(model, body, status, said):
+                    raise self._failure(status, str(error)) from error
             except openai.APITimeoutError as error:
                 raise Unreachable("The model timed out. Raise `timeout` under [model] in weaver.toml.") from error
             except openai.OpenAIError as error:
                 raise Unreachable(f"Cannot reach the model at {self._address}. Check that it is running.") from error
             except ValueError as error:
                 raise BadReply("the server's answer was not JSON") from error
-        reported = getattr(getattr(reply, "usage", None), "total_tokens", None)
-        self.spend(role, reported if isinstance(reported, int) and reported > 0 else estimate)
-        return reply
 
     def spend(self, role: str, tokens: int) -> None:
         self.tokens[role] += tokens

@@ -15,6 +15,7 @@ class Provider:
     model: str
     limit_field: str = "max_tokens"
     extra: dict[str, Any] = field(default_factory=dict)
+    window: int = 32_000  # tokens
 
 
 PRESETS = {
@@ -29,8 +30,9 @@ PRESETS = {
         "openai/gpt-4.1-mini",
         extra={"provider": {"require_parameters": True}},
     ),
-    "ollama": Provider("http://localhost:11434/v1", "", "qwen3:8b", extra={"reasoning_effort": "none"}),
+    "ollama": Provider("http://localhost:11434/v1", "", "qwen3:8b", extra={"reasoning_effort": "none"}, window=4_096),
 }
+CLAUDE = Provider("", "", "claude")  # a local command, which has its own login
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,12 @@ def configured(settings: Settings) -> Endpoint | None:
     """A provider's key in the environment is not consent: a provider or a server must be named."""
     name, url = os.environ.get("WEAVER_MODEL") or settings.model_name, os.environ.get("WEAVER_BASE_URL")
     chosen = settings.model_provider
+    if not url and (chosen == "claude" or os.environ.get("WEAVER_MODEL") == "claude"):
+        return Endpoint(CLAUDE, "", name or CLAUDE.model, "")
+    chosen = "" if chosen == "claude" else chosen  # a server named in the environment comes first
     if chosen and chosen not in PRESETS:
-        raise WeaverError(f'Unknown model provider "{chosen}" in weaver.toml. Use one of: {", ".join(PRESETS)}.')
+        known = ", ".join([*PRESETS, "claude"])
+        raise WeaverError(f'Unknown model provider "{chosen}" in weaver.toml. Use one of: {known}.')
     if not name and not chosen:
         return None
     key = os.environ.get("WEAVER_API_KEY", "")

@@ -1,5 +1,6 @@
-"""weaver.toml. A key `b` in the table `[a]` is the field `a_b`."""
+"""weaver.toml. A key `b` in the table `[a]` is the field `a_b`; the tables `[a.NAME]` make up the field `a`."""
 
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,27 @@ from weaver.base import files
 from weaver.base.errors import WeaverError
 
 DEFAULT_EMBEDDINGS = "Xenova/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Where the companion's messages go. With `group`, others read it."""
+
+    name: str
+    file: str = ""
+    command: tuple[str, ...] = ()
+    webhook: str = ""
+    webhook_env: str = ""
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class McpServer:
+    name: str
+    command: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    url: str = ""
+    token_env: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,12 +56,30 @@ class Settings:
     model_rewrite: str = ""
     model_read: str = ""
     model_judge: str = ""
+    model_chat: str = ""
+    model_window: int = 0
+    model_text_tools: bool = False
+    model_command: str = "claude"
     embeddings_model: str = DEFAULT_EMBEDDINGS
     embeddings_base_url: str = ""
     embeddings_api_key_env: str = ""
+    heartbeat_minutes: int = 30
+    heartbeat_quiet_hours: str = "23:00-08:00"
+    heartbeat_channel: str = "terminal"
+    web_enabled: bool = False
+    web_timeout: int = 30
+    permissions_allow: tuple[str, ...] = ()
+    channels: tuple[Channel, ...] = ()
+    mcp: tuple[McpServer, ...] = ()
 
 
 _LEAST = {"context_budget": 600, "memory_budget": 600, "memory_profile_budget": 600, "model_timeout": 1}
+_LEAST |= {"heartbeat_minutes": 1, "web_timeout": 1}
+# What each named table makes, and the keys of which it needs exactly one.
+_NAMED: dict[str, tuple[type, tuple[str, ...]]] = {
+    "channels": (Channel, ("file", "command", "webhook", "webhook_env")),
+    "mcp": (McpServer, ("command", "url")),
+}
 _KINDS = {
     str: "text in quotes",
     bool: "true or false",
@@ -52,20 +92,51 @@ def load(path: Path) -> Settings:
     document = files.read(path)
     if all(line.lstrip()[:1] in ("", "#") for line in document.lines):
         return Settings()
+    return parse(path, document.text)
+
+
+def parse(path: Path, text: str) -> Settings:
     import tomllib
 
     try:
-        table = tomllib.loads(document.text)
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise WeaverError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     values: dict[str, Any] = {}
     for key, value in table.items():
+        if key in _NAMED:
+            values[key] = _named_tables(path, key, value)
+            continue
         inner = {f"{key}.{name}": each for name, each in value.items()} if isinstance(value, dict) else {key: value}
         for name, each in inner.items():
-            each = tuple(each) if isinstance(each, list) and all(isinstance(one, str) for one in each) else each
+            each = _frozen(each)
             _check(path, name, each)
             values[name.replace(".", "_")] = each
     return Settings(**values)
+
+
+def _frozen(value: object) -> object:
+    return tuple(value) if isinstance(value, list) and all(isinstance(one, str) for one in value) else value
+
+
+def _named_tables(path: Path, key: str, tables: object) -> tuple[object, ...]:
+    if not isinstance(tables, dict) or not all(isinstance(each, dict) for each in tables.values()):
+        raise WeaverError(f"`{key}` in {path} needs a table for each, like [{key}.home]. Correct that line.")
+    (made, ways), found = _NAMED[key], []
+    kinds = {each.name: type(each.default) for each in fields(made) if each.name != "name"}
+    for name, table in tables.items():
+        where, given = f"[{key}.{name}] in {path}", {field: _frozen(value) for field, value in table.items()}
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9-]{0,23}", name) or name == "terminal":
+            raise WeaverError(f'{where} needs another name: up to 24 letters, digits and dashes, and not "terminal".')
+        for field, value in given.items():
+            if field not in kinds:
+                raise WeaverError(f"{where} has an unknown setting, `{field}`. Use: {', '.join(kinds)}.")
+            if type(value) is not kinds[field]:
+                raise WeaverError(f"`{field}` under {where} must be {_KINDS[kinds[field]]}. Correct that line.")
+        if sum(bool(given.get(way)) for way in ways) != 1:
+            raise WeaverError(f"{where} needs exactly one of: {', '.join(ways)}. Correct that table.")
+        found.append(made(name, **given))
+    return tuple(found)
 
 
 def _check(path: Path, name: str, value: object) -> None:
