@@ -1,0 +1,84 @@
+"""Chatting with the owner or a group: recall before each turn, the log around it, and the first run."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from weaver.api import Workspace, parts_of
+from weaver.companion import first_run, toolbox
+from weaver.companion.conversation import Audience, Conversation, model_of
+from weaver.companion.gate import Consent, Gate
+from weaver.companion.tool import Action
+from weaver.loader import recent
+from weaver.recall.items import injected
+from weaver.store import journal
+from weaver.store.logs import TRUSTED
+
+GREETING = "(Your owner has just opened the chat for the first time. Greet them, and begin.)"
+
+
+class Chat:
+    def __init__(self, workspace: Workspace, conversation: Conversation, listening: Callable[[], bool]) -> None:
+        self.workspace, self.conversation, self.listening = workspace, conversation, listening
+        self.home, self.scope = conversation.home, conversation.scope
+        self._session = os.urandom(8).hex()
+        self._heard: list[str] = []
+        if self.scope.private and first_run.is_due(self.home):
+            conversation.first_run = True
+            conversation.tools["introduce"] = first_run.tool(self.home, self._owners_words)
+
+    def begin_again(self) -> None:
+        self._session = os.urandom(8).hex()
+        self.conversation.clear()
+
+    def greet(self) -> None:
+        """The agent speaks first. The cue is nobody's words, and is not logged."""
+        self._answer(GREETING, "")
+
+    def send(self, text: str) -> None:
+        journal.check(self.home, journal.Message(text))
+        try:
+            recalled = injected(self.workspace.ask(text, unasked=True).hits)
+        finally:  # after the recall, which would find the message itself; before the model, which may fail
+            self._log("user", text)
+        self._heard.append(text)
+        self._answer(text, recalled)
+
+    def _answer(self, text: str, recalled: str) -> None:
+        talk, whole = self.conversation, False
+        try:
+            whole = not talk.turn(text, recalled).cut_off
+            if not whole:
+                talk.audience.notice("The reply reached its length limit.")
+        finally:
+            if said := "\n\n".join(filter(None, talk.said)):
+                self._log("agent", said if whole else f"{said} [cut short]")
+            if talk.first_run and (first_run.finish(self.home) or not first_run.is_due(self.home)):
+                talk.first_run = False
+                del talk.tools["introduce"]
+                talk.audience.notice("The first run is over: both names are saved, and BOOTSTRAP.md is removed.")
+
+    def _log(self, role: str, text: str) -> None:
+        if self.listening():
+            (logged,) = journal.say(self.home, [journal.Message(text, role, session=self._session)], scope=self.scope)
+            if logged.withheld and role == "user":
+                self.conversation.audience.notice("A secret was withheld from the log and from the model.")
+
+    def _owners_words(self) -> list[str]:
+        days = recent.days(self.home, self.scope).values()
+        return self._heard + [entry.text for entries in days for entry in entries if entry.role in TRUSTED]
+
+
+@contextmanager
+def opened(
+    workspace: Workspace,
+    audience: Audience,
+    *,
+    ask: Callable[[Action], Consent] | None,
+    listening: Callable[[], bool],
+    model: str = "",
+) -> Iterator[Chat]:
+    parts = parts_of(workspace)
+    chosen, gate = model_of(parts.home, model), Gate(parts.home, parts.scope, "chat", ask)
+    with toolbox.opened(workspace, attended=True) as tools:
+        yield Chat(workspace, Conversation(workspace, chosen, tools, gate, audience), listening)

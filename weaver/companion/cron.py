@@ -1,0 +1,66 @@
+"""Running the jobs whose time has come. However many runs were missed, one happens."""
+
+from datetime import datetime, timedelta
+
+from weaver.base.errors import WeaverError
+from weaver.base.shipped import shipped
+from weaver.companion import channels, errand, records, timetable
+from weaver.companion.timetable import Job
+from weaver.models import providers
+from weaver.workspace.home import Home
+
+RETRY_AFTER = timedelta(minutes=5)
+NO_MODEL = "none"  # as a job's model: deliver the task's own words
+
+
+def _since(home: Home, job: Job, last: dict[str, datetime]) -> datetime:
+    """A job that is new here, by a hand edit or a clone, owes no run from before this minute."""
+    return last.get(f"cron {job.id}") or records.instant(home) - timedelta(minutes=1)
+
+
+def due_at(home: Home, job: Job) -> datetime:
+    return timetable.next_run(home, job, _since(home, job, records.times(home)))
+
+
+def run_due(home: Home, *, patient: bool = False) -> list[str]:
+    """Leaves the messages in the outbox, and returns the problems. A job that fails stays due."""
+    if not (home.root / timetable.PATH).exists():
+        return []
+    with home.lock("cron", wait=0, busy="The jobs are already being run."):
+        (jobs, problems), last, now = timetable.listed(home), records.times(home), records.instant(home)
+        if new := {f"cron {job.id}": _since(home, job, last) for job in jobs if f"cron {job.id}" not in last}:
+            records.set_times(home, new)
+        for job in jobs:
+            due, failed = timetable.next_run(home, job, _since(home, job, last)), last.get(f"failed {job.id}")
+            if due <= now and not (patient and failed and abs(now - failed) < RETRY_AFTER):
+                problems += _attempt(home, job, due)
+    return problems
+
+
+def _attempt(home: Home, job: Job, due: datetime) -> list[str]:
+    began, problems = records.instant(home), []
+    try:
+        run(home, job, due)
+    except errand.HalfDone as error:
+        problems.append(f"Job {job.id} failed after it had acted, and is not repeated: {error}")
+    except WeaverError as error:
+        records.set_times(home, {f"failed {job.id}": began})
+        return [f"Job {job.id} failed, and stays due: {error}"]
+    if job.once:
+        timetable.remove(home, job)
+    else:
+        records.set_times(home, {f"cron {job.id}": began, f"failed {job.id}": None})
+    return problems
+
+
+def run(home: Home, job: Job, due: datetime | None = None) -> None:
+    channel, origin = channels.named(home, job.to), f"cron {job.id}"
+    if job.model == NO_MODEL or not providers.configured(home.settings):
+        message = f"Reminder: {job.task}"
+    else:
+        late = due and records.instant(home) - due > RETRY_AFTER
+        lines = [f"It is late: it was due on {due.astimezone(home.zone):%Y-%m-%d at %H:%M}."] if due and late else []
+        prompt = "\n".join([shipped("templates/prompts/cron.md"), *lines, f"The job: {job.task}"])
+        message = errand.run(home, channel, origin, prompt, model=job.model)
+    if message:
+        errand.send(home, channel, origin, message)
