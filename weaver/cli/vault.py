@@ -30,6 +30,8 @@ def _report(done: "Archived") -> None:
     )
     if done.deleted:
         warn(f"Gone from the workspace, and kept in the vault as deleted: {_some(done.deleted)}.")
+    if done.left_out:
+        warn(f"The vault holds only text, so not {_some(done.left_out)}. `weaver export FILE.zip` takes every file.")
     if done.masked:
         warn(f"A secret was withheld from the PDF of {_some(done.masked)}. `weaver doctor` points at it.")
     if done.lacking:

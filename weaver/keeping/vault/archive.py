@@ -38,6 +38,7 @@ class Archived:
     deleted: list[str] = field(default_factory=list)  # paths of files that were found gone, and are kept
     masked: list[str] = field(default_factory=list)
     lacking: dict[str, str] = field(default_factory=dict)  # paths, and some letters that no font has
+    left_out: list[str] = field(default_factory=list)  # named once, when a vault is begun
     problems: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)  # PDFs that could be neither read nor redone
     listed: Manifest = field(default_factory=dict)
@@ -69,6 +70,7 @@ def archive(
     if str(folder) not in known.vaults:
         if not force:
             _check_kinship(home, folder, done.listed)
+        done.left_out = layout.left_out(home.root)
         known.vaults[str(folder)] = ""
         places.save(home, known)  # before any text is there, so that forgetting finds even half a vault
     try:
@@ -203,7 +205,7 @@ class _Run:
             if current or (label.deleted and not (erasure or self._ledger_forgot or name in self._unsound)):
                 continue
             marks = ledger.forgotten(self._home) if marks is None else marks
-            gone = erasure and (label.path in erasure.removed or erasure.matches(label.path))
+            gone = erasure and (label.path in erasure.removed or erasure.matches(layout.given_name(label.path)))
             if gone or scrub.page_mark(label.path) in marks:
                 self._erase(name)
                 continue
@@ -227,6 +229,7 @@ class _Run:
     def _erase(self, name: str) -> None:
         self._done.erased.append(name)
         layout.remove(self._folder, name)
+        self._stamps.pop(name, None)
         del self._done.listed[name]
 
     def _lost(self, name: str, label: Label) -> None:

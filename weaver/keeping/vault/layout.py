@@ -27,6 +27,13 @@ def sources(root: Path) -> list[str]:
     return sorted(found, key=lambda path: (not path.endswith(".txt"), path))
 
 
+def left_out(root: Path) -> list[str]:
+    """Files among the memory's own that are not text, such as pictures."""
+    found = [path for top in ("agent", "memory") for path in (root / top).rglob("*") if path.is_file()]
+    names = sorted(path.relative_to(root).as_posix() for path in found)
+    return [name for name in names if "/." not in name and not is_source(name)]
+
+
 def is_source(path: str) -> bool:
     """Whether a path, read from a PDF that anyone may have made, is one that `sources` could have given."""
     parts = path.split("/")
@@ -47,6 +54,11 @@ def pdf_name(path: str, taken: Container[str]) -> str:
     parts = _UNPORTABLE.sub("_", stem).split("/")
     stem = "/".join(part.encode()[:_LONGEST_NAME].decode(errors="ignore") for part in parts)
     return f"{stem}-{digest(path)}.pdf" if f"{stem}.pdf".casefold() in taken else f"{stem}.pdf"
+
+
+def given_name(path: str) -> str:
+    """The part of a path that someone chose."""
+    return re.sub(r"^(?:agent|memory(?:/topics|/shared|/ledger)?)/|\.\w+$", "", path)
 
 
 def is_pdf_name(name: str) -> bool:

@@ -1,6 +1,6 @@
 """What the rest of Weaver asks of the vault: its age, the nightly run, and following a forgetting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -66,34 +66,44 @@ def after_forget(home: Home, *, removed: Sequence[str], matches: Callable[[str],
     known = places.load(home)
     if not known.vaults:
         return []
-    from weaver.keeping import scrub
     from weaver.keeping.vault import archive
 
-    beyond, erasure = list[str](), archive.Erasure(removed, matches or scrub.never)
     with archive.holding(home):
         known = places.load(home)
         known.targets = dict.fromkeys(known.targets, True)
         # By their usual names too, in case the vault that knows better is out of reach.
         known.erased = sorted({*known.erased, *(places.name_mark(layout.pdf_name(path, ())) for path in removed)})
         places.save(home, known)
-        for folder in map(Path, known.vaults):
-            advice = f"Run `weaver vault archive --to {folder}` when it can be reached."
-            if not folder.is_dir():
-                beyond.append(f"The vault {folder} is not there, and may still hold it. {advice}")
-                continue
-            try:
-                for draft in folder.rglob(".*.weaver-tmp"):
-                    draft.unlink()
-                done = archive.archive(home, folder, erasure=erasure)
-            except (WeaverError, OSError) as error:
-                beyond.append(f"The vault {folder} may still hold it: {str(error).rstrip('.')}. {advice}")
-                continue
-            beyond += [f"{folder / name} is damaged, and may still hold it. Delete it." for name in done.unknown]
-            beyond += [f"In the vault {folder}: {problem}" for problem in done.problems if not done.unknown]
-            kept = [name for name, each in done.listed.items() if each.label.deleted]
-            if kept and not matches:
-                beyond.append(
-                    f"The vault {folder} keeps {count(len(kept), 'PDF')} of deleted files, like {kept[0]}, in which "
-                    "other mentions were not sought."
-                )
+        beyond = [said for folder in known.vaults for said in _redo(home, Path(folder), removed, matches)]
     return beyond + [f"The vault's copy at {name} holds it until `weaver vault push`." for name in known.targets]
+
+
+def _redo(home: Home, folder: Path, removed: Sequence[str], matches: Callable[[str], bool] | None) -> Iterator[str]:
+    from weaver.keeping import scrub
+    from weaver.keeping.vault import archive
+
+    advice = f"Run `weaver vault archive --to {folder}` when it can be reached."
+    try:
+        there = layout.pdfs(folder, anywhere=True) if folder.is_dir() else {}
+        if not there:  # an empty folder may be where a drive is mounted
+            yield f"The vault {folder} is not there, and may still hold it. {advice}"
+            return
+        moved = sorted(n for n in there if not layout.is_pdf_name(n) and b"weaver-seal" in (folder / n).read_bytes())
+        if moved:
+            yield f"{folder} has {count(len(moved), 'PDF')} moved by hand, like {moved[0]}, which may still hold it."
+        if not any(map(layout.is_pdf_name, there)):
+            return
+        for draft in folder.rglob(".*.weaver-tmp"):
+            draft.unlink()
+        done = archive.archive(home, folder, erasure=archive.Erasure(removed, matches or scrub.never))
+    except (WeaverError, OSError) as error:
+        yield f"The vault {folder} may still hold it: {str(error).rstrip('.')}. {advice}"
+        return
+    yield from (f"{folder / name} is damaged, and may still hold it. Delete it." for name in done.unknown)
+    yield from (f"In the vault {folder}: {problem}" for problem in done.problems if not done.unknown)
+    kept = [name for name, each in done.listed.items() if each.label.deleted]
+    if kept and not matches:
+        yield (
+            f"The vault {folder} keeps {count(len(kept), 'PDF')} of deleted files, like {kept[0]}, in which other "
+            "mentions were not sought."
+        )
