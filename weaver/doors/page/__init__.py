@@ -1,0 +1,1 @@
+"""The local page: who may open it, its files, and what each of its views reads and writes."""
