@@ -17,6 +17,7 @@ from weaver.api import parts_of
 from weaver.base.errors import WeaverError
 from weaver.keeping.importing import intake, streams
 from weaver.keeping.importing.run import bring_in
+from weaver.keeping.importing.sessions import Unheard
 from weaver.store import logs
 
 MARCH = 1_741_000_000  # 2025-03-03 11:06 UTC
@@ -25,7 +26,7 @@ KEY = "sk-proj-A1b2C3d4E5f6G7h8I9j0K1l2"
 
 def imported(home, *paths, mine=False):
     with home.api as workspace:
-        return bring_in(parts_of(workspace).index, paths, intake.Unheard(), mine=mine)
+        return bring_in(parts_of(workspace).index, paths, Unheard(), mine=mine)
 
 
 def logged(home):
@@ -172,6 +173,7 @@ def test_reme_and_mesh_arrive_as_an_agents_words_and_dialogues_as_they_were_said
     reme.write("digest/personal/diet.md", "---\nname: Diet\nupdated_at: 2025-06-02\n---\nI am vegan.\n")
     turn = {"name": "Ada", "role": "user", "content": "I live in Porto.", "created_at": "2025-06-01 09:15:00"}
     saved(reme.root / "session/dialog/d1.jsonl", [turn, {"role": "user"}])
+    saved(reme.root / "training.jsonl", [turn | {"content": "Someone else's words."}])
     saved(reme.root / "metadata/state.jsonl", [turn | {"content": "Machine state."}])
     nodes = [
         {"id": "nas", "note": "I own a NAS.", "createdAt": "2025-07-01T10:00:00Z"},

@@ -54,8 +54,8 @@ def import_(paths: tuple[str, ...], mine: bool, as_json: bool) -> None:
     MeshMorize's mesh.json, or a SQLite database with a `memories` table. It is safe to repeat.
     """
     from weaver.doors import pausing
-    from weaver.keeping.importing.intake import Unheard
     from weaver.keeping.importing.run import bring_in
+    from weaver.keeping.importing.sessions import Unheard
 
     memory = parts()
     unheard = Unheard(pausing.spells(memory.home), partial(pausing.ignores, memory.home))

@@ -42,6 +42,8 @@ def chatgpt(conversation: Record) -> Iterator[Found]:
 
 def _shown(message: Record) -> str:
     """What the person or ChatGPT said to the other. Thoughts, tool calls and custom instructions are not that."""
+    if message["author"]["role"] not in ("user", "assistant", "system", "tool"):
+        raise ValueError("an unknown role")
     hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     if hidden or message["author"]["role"] not in ("user", "assistant") or (message.get("recipient") or "all") != "all":
         return ""
@@ -81,7 +83,7 @@ def claude(conversation: Record) -> Iterator[Found]:
         # With blocks there, `text` repeats them, thoughts and all.
         blocks = message.get("content")
         said = text_in(blocks).strip() or ("" if _thinks(blocks) else text_in(message.get("text")).strip())
-        if not role or not isinstance(message.get("text") or "", str):
+        if not role or not (isinstance(message.get("text"), str) or isinstance(blocks, str | list)):
             yield Skipped(MISSHAPEN)
         elif said:
             yield Message(said, role, at, session, key) if at else Skipped(NO_DATE)

@@ -4,13 +4,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from weaver.base.errors import WeaverError
 from weaver.keeping.importing import chats, memories, streams
-from weaver.keeping.importing.found import MISSHAPEN, Found, Skipped, Transcript
+from weaver.keeping.importing.found import MISSHAPEN, Found, Skipped, Spoken
 from weaver.keeping.importing.members import Member
 from weaver.keeping.importing.streams import Broken
 from weaver.store import transcripts
@@ -63,6 +64,9 @@ def _records(member: Member, values: Iterator[object], seen: Callable[[str], Non
         if member.named and head:
             raise WeaverError(f"{member.name} {_what_instead(head[0])}")
         return
+    # Any data set of chats looks like this, and its `user` is not the owner.
+    if kind == "ReMe" and not (member.named or re.search(r"(?:^|/)(?:dialog|claude_code)/", member.name)):
+        return
     values, session = chain(head, values), PurePosixPath(member.name).stem
     if kind not in ("Claude Code", "ReMe"):
         for value in values:
@@ -76,6 +80,8 @@ def _records(member: Member, values: Iterator[object], seen: Callable[[str], Non
             if not isinstance(value, dict):
                 bad.append(value if isinstance(value, Skipped) else Skipped(MISSHAPEN))
                 continue
+            if kind == "Claude Code" and _is_misshapen_turn(value):
+                bad.append(Skipped(MISSHAPEN))
             if not folders and isinstance(value.get("cwd"), str):
                 folders.append(value["cwd"])
             yield value
@@ -83,10 +89,16 @@ def _records(member: Member, values: Iterator[object], seen: Callable[[str], Non
     if kind == "ReMe":
         yield from memories.reme_dialogue(session, whole(), member.modified)
     else:
-        turns = list(transcripts.turns(whole()))
-        # A fork's first lines may carry the id of the session that it left.
-        yield Transcript((turns and turns[-1].session) or session, "".join(folders), turns)
+        for turn in transcripts.turns(whole()):
+            yield Spoken(replace(turn, session=turn.session or session), "".join(folders))
     yield from bad
+
+
+def _is_misshapen_turn(record: dict[str, Any]) -> bool:
+    message = record.get("message")
+    if record.get("type") in ("user", "assistant"):
+        return not (isinstance(message, dict) and isinstance(message.get("content"), str | list))
+    return isinstance(message, dict) and message.get("role") in ("user", "assistant")
 
 
 def _kind(value: object) -> str:

@@ -22,12 +22,11 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Transcript:
-    """A client's session, of which hooks may have logged a part."""
+class Spoken:
+    """A turn of a client's transcript, which a hook may have logged already."""
 
-    session: str
-    folder: str
-    turns: Sequence[Turn]
+    turn: Turn
+    folder: str  # in which the client ran
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Skipped:
     reason: str
 
 
-Found = Message | Summary | Transcript | Saved | Skipped
+Found = Message | Summary | Spoken | Saved | Skipped
 
 
 def moment(*values: object) -> datetime | None:

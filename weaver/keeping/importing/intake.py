@@ -1,32 +1,19 @@
 """Writing what was found to the logs, in batches: redacted, each thing once, and nothing that was forgotten."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 
 from weaver.base.errors import WeaverError
-from weaver.base.redact import redact
-from weaver.base.syntax import digest, squeeze
-from weaver.keeping.importing.found import NO_DATE, Transcript, moment
+from weaver.keeping.importing.found import NO_DATE
 from weaver.store import journal, ledger, logs, tree
 from weaver.store.journal import Message
 from weaver.store.logs import Entry
-from weaver.workspace import clock
 from weaver.workspace.home import SPOOL, Home, ignored_folder
 
 BATCH_CHARACTERS = 3_000_000
 FULL_LOG_BYTES = 4_000_000  # a day that brings more goes on in another file, as logs are read whole
-SAME_MOMENT = timedelta(minutes=3)
 _ENTRY_OVERHEAD = 200
-
-
-@dataclass(frozen=True)
-class Unheard:
-    """What the owner told Weaver not to listen to, and a transcript recorded all the same."""
-
-    spells: Sequence[tuple[float, float]] = ()
-    ignores: Callable[[str], bool] = lambda folder: False
 
 
 @dataclass
@@ -52,8 +39,8 @@ class Imported:
 
 
 class Intake:
-    def __init__(self, home: Home, done: Imported, unheard: Unheard) -> None:
-        self._home, self._done, self._unheard = home, done, unheard
+    def __init__(self, home: Home, done: Imported) -> None:
+        self._home, self._done = home, done
         self._folder = SPOOL if home.settings.capture == "personal" else "memory"
         self._erased = ledger.forgotten(home)
         self._batch, self._size = list[Entry](), 0
@@ -115,55 +102,13 @@ class Intake:
                 self._logs_of[day[0].day] |= {entry.path for entry in written.values()}
         self._batch, self._size = [], 0
 
+    def logged_on(self, day: str) -> Iterator[Entry]:
+        for path in self._logs_of.get(day, ()):
+            yield from logs.parse(path, self._home.read(path).lines, self._home.zone)
+
     def _with_room(self, path: str) -> str:
         stem, part = path.removesuffix(".md"), 1
         while (file := self._home.root / path).exists() and file.stat().st_size > FULL_LOG_BYTES:
             part += 1
             path = f"{stem}-part{part}.md"
         return path
-
-    def add_transcript(self, transcript: Transcript) -> int:
-        """Log what the hooks did not, under the ids that they would have given it. Returns how many that was."""
-        if self._unheard.ignores(transcript.folder):
-            self._done.unheard += len(transcript.turns)
-            return 0
-        self.flush()
-        logged: dict[str, dict[str, list[Entry]]] = {}
-        times, at, muted, missed = Counter[str](), None, False, []
-        for turn in transcript.turns:
-            mark = _mark(turn.role, turn.text)
-            times[mark] += 1
-            at = clock.local(given, self._home.zone) if (given := moment(turn.at)) else at
-            if not at:
-                self._done.skip(NO_DATE)
-                continue
-            paused = any(start <= at.timestamp() <= end for start, end in self._unheard.spells)
-            muted = paused or (muted and turn.role == "agent")  # a reply would give the question away
-            if self._claim(logged, mark, at, journal.conversation_of(transcript.session)):
-                self._done.known += 1
-            elif muted:
-                self._done.unheard += 1
-            else:
-                missed.append(Message(turn.text, turn.role, at, transcript.session, f"#{times[mark]}"))
-        return sum(map(self.add, missed))
-
-    def _claim(self, logged: dict[str, dict[str, list[Entry]]], mark: str, at: datetime, conversation: str) -> bool:
-        """Each entry accounts for one message: of this conversation, or of the one that it was forked from."""
-        for day in (str((at + timedelta(shift)).date()) for shift in (0, -1, 1)):
-            if day not in logged:
-                logged[day] = defaultdict(list)
-                for path in self._logs_of.get(day, ()):
-                    for entry in logs.parse(path, self._home.read(path).lines, self._home.zone):
-                        logged[day][digest(entry.role, squeeze(entry.text), length=10)].append(entry)
-            for entry in logged[day].get(mark, ()):
-                if (
-                    entry.conversation == conversation
-                    or abs(clock.local(entry.at, self._home.zone) - at) <= SAME_MOMENT
-                ):
-                    logged[day][mark].remove(entry)
-                    return True
-        return False
-
-
-def _mark(role: str, text: str) -> str:
-    return digest(role, squeeze(redact(text)), length=10)

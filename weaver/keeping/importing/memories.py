@@ -41,7 +41,7 @@ def reme_dialogue(session: str, records: Iterable[Mapping[str, Any]], modified: 
         at, role = moment(*given) or at or (None if given else modified), record.get("role")
         text = transcripts.text_in(record.get("content"))
         text = transcripts.typed(text) if role == "user" else text.strip()
-        if not isinstance(role, str) or not isinstance(record.get("content"), str | list):
+        if role not in ("user", "assistant", "system", "tool") or not isinstance(record.get("content"), str | list):
             yield Skipped(MISSHAPEN)
         elif text and role in ("user", "assistant"):
             key = str(record.get("id") or (given and given[0]) or "undated")
@@ -66,7 +66,7 @@ def mesh(record: Mapping[str, Any], modified: datetime) -> Iterator[Found]:
             continue
         ends = [str(edge["source"]), str(edge["target"])]
         link = f" {str(edge.get('relation') or 'related_to').replace('_', ' ')} ".join(ends)
-        at = next((made[end] for end in ends if end in made), modified)
+        at = next((made[end] for end in ends if end in made), next(reversed(made.values()), modified))
         yield _of_mesh(f"{link}: {edge['label']}" if edge.get("label") else link, at)
 
 

@@ -9,9 +9,10 @@ from weaver.base import notices
 from weaver.base.errors import WeaverError
 from weaver.index.index import Index
 from weaver.keeping.importing import formats, memories, saving
-from weaver.keeping.importing.found import Found, Saved, Skipped, Summary, Transcript
-from weaver.keeping.importing.intake import Imported, Intake, Unheard
+from weaver.keeping.importing.found import Found, Saved, Skipped, Spoken, Summary
+from weaver.keeping.importing.intake import Imported, Intake
 from weaver.keeping.importing.members import Member, members, start_of
+from weaver.keeping.importing.sessions import Session, Unheard
 from weaver.keeping.importing.streams import Broken
 
 _SQLITE = b"SQLite format 3\0"
@@ -35,9 +36,9 @@ def bring_in(index: Index, paths: Sequence[Path], unheard: Unheard, *, mine: boo
 class _Run:
     def __init__(self, index: Index, unheard: Unheard, mine: bool, size: int) -> None:
         self.done = Imported()
-        self._index, self._mine, self._intake = index, mine, Intake(index.home, self.done, unheard)
+        self._index, self._mine, self._intake = index, mine, Intake(index.home, self.done)
         self._size, self._read, self._told = size, 0, time.monotonic()
-        self._recognised = False
+        self._unheard, self._recognised = unheard, False
 
     def take_path(self, path: Path, listed: Sequence[Member]) -> None:
         self._recognised, problems = False, len(self.done.problems)
@@ -52,14 +53,15 @@ class _Run:
             self.done.problems.append(f"{path} holds nothing to import. {formats.KNOWN}")
 
     def _take(self, name: str, found: Iterable[Found]) -> None:
-        done, rows = self.done, list[Saved]()
+        done, rows, session = self.done, list[Saved](), None
         for each in self._until_broken(name, found):
             if isinstance(each, Skipped):
                 done.skip(each.reason)
             elif isinstance(each, Summary):
                 done.summaries += self._intake.add(each.message)
-            elif isinstance(each, Transcript):
-                done.messages += self._intake.add_transcript(each)
+            elif isinstance(each, Spoken):
+                session = session or Session(self._index.home, self._intake, done, self._unheard, each.folder)
+                session.hear(each.turn)
             elif not isinstance(each, Saved):
                 done.messages += self._intake.add(each)
             else:
@@ -76,7 +78,9 @@ class _Run:
         try:
             yield from found
         except Broken as error:
-            self.done.problems.append(f"{name} was read only in part: {error}. Download it again, and repeat this.")
+            self.done.problems.append(
+                f"{name} was read only in part: {error}. Mend it or download it again, and retry."
+            )
         except WeaverError as error:
             self.done.problems.append(str(error))
         except OSError as error:

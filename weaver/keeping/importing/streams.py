@@ -75,7 +75,7 @@ def values(pieces: Iterator[str]) -> Iterator[object]:
             position, in_array = position + 1, not in_array
             continue
         try:
-            value, position = _DECODER.raw_decode(text, position)
+            value, end = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
             if not (error.msg.startswith("Unterminated") or error.pos > len(text) - _LONGEST_TOKEN):
                 raise Broken(f"line {lines_before + error.lineno:,} is not valid JSON ({error.msg})") from None
@@ -86,6 +86,9 @@ def values(pieces: Iterator[str]) -> Iterator[object]:
         except (ValueError, RecursionError):
             raise Broken("a record is nested too deeply, or holds an endless number") from None
         else:
+            if isinstance(value, int | float) and end > len(text) - _LONGEST_TOKEN and read_more():
+                continue  # the number may go on
+            position = end
             yield value
 
 
@@ -105,7 +108,7 @@ def lines(pieces: Iterator[str]) -> Iterator[object]:
 def _line(parts: list[str], size: int) -> Iterator[object]:
     if size > LARGEST_RECORD:
         yield Skipped("too large")
-    elif line := "".join(parts).strip("\ufeff\x00\x1a \t"):
+    elif line := "".join(parts).strip("\ufeff\x00\x1a \t,"):
         try:
             yield _DECODER.decode(line)
         except (ValueError, RecursionError):
