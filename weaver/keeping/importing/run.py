@@ -68,7 +68,7 @@ class _Run:
                 rows.append(each)
                 if len(rows) == saving.ROWS_PER_RUN:
                     saving.save_rows(self._index, self._intake, rows, done, mine=self._mine)
-                    notices.tell(f"Importing: {notices.count(done.facts, 'fact')} so far")
+                    notices.tell(f"Importing: {notices.count(done.facts + done.known, 'row')} so far")
                     rows = []
         if rows:
             saving.save_rows(self._index, self._intake, rows, done, mine=self._mine)

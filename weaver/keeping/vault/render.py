@@ -117,6 +117,7 @@ class Typesetter:
             if not any(span.text.strip() for span in spans):
                 y += BODY * 0.7
                 continue
+            y += 3 * spans[0].text.startswith("- ")
             for x, line in self._lines(spans):
                 step = max((span.size for span in line), default=BODY / 2) * LEADING
                 if y + step > HEIGHT - MARGIN:
@@ -124,7 +125,6 @@ class Typesetter:
                     y = MARGIN + 12
                 y += step
                 pages[-1].append((x, y, line))
-            y += 3 * spans[0].text.startswith("- ")
         return pages
 
     def _lines(self, spans: Sequence[Span]) -> Iterator[tuple[float, list[Span]]]:
