@@ -28,6 +28,16 @@ def masked(path: str, data: bytes) -> bytes:
     return files.splice(document, changed) if changed else data
 
 
+def first_secret(path: str, document: files.Document) -> int:
+    """The number of the first line that seems to hold a secret, or 0."""
+    if redact(document.text) == document.text:
+        return 0
+    safe = files.decode(document.path, masked(path, document.raw or b"")).lines
+    return next(
+        (number for number, two in enumerate(zip(document.lines, safe, strict=False), 1) if two[0] != two[1]), 0
+    )
+
+
 def _own_line(line: str) -> str | None:
     """Weaver's own lines are masked part by part: the id after "I forgot my password" is no password."""
     if record := RECORD.fullmatch(line):
