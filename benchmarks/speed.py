@@ -114,10 +114,10 @@ def _reme(reme: Path, source: Path, questions: list[str]) -> dict[str, float]:
             options = [f"workspace_dir={daily.parent}", "service.host=127.0.0.1", f"service.port={port}"]
             with started([str(reme), "start", *options], Path(scratch)) as process:
                 until(partial(_search, client, "zzsentinel"), 0.1)
+                until(lambda: process.cpu_percent(0.5) < 10)  # it answers before it has read every file
                 found[name] = time.perf_counter() - began
                 if not logs:
                     continue
-                until(lambda: process.cpu_percent(1) < 10)
                 client = Client(port)
                 warm = [median_of(partial(_search, client), part) for part in (questions[:100], questions[100:])]
                 found |= {"warm": warm[1] * 1000, "memory": process.memory_info().rss / 1e6}
@@ -233,6 +233,7 @@ def main() -> None:
     parser.add_argument("--reme", type=Path)
     parser.add_argument("--folder", type=Path)
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     os.environ["WEAVER_NOW"] = f"{years.TODAY}T22:00"
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.parts:

@@ -23,7 +23,12 @@ MODEL_CACHE = os.environ.get("HF_HOME") or str(
 )
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", 60)),
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

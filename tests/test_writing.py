@@ -198,6 +198,12 @@ def test_a_secret_that_another_program_wrote_is_masked_and_not_committed(home):
     assert home.holding(secret) == [home.root / "memory/2026-10-03.md"]
 
 
+def test_talk_of_a_password_is_committed_and_shown_as_it_was_said(home):
+    home.api.remember("I forgot my password")
+    assert home.git("status", "--porcelain") == "" and home.facts() == ["I forgot my password"]
+    assert MASK not in str(home.api.context()) and "secret" not in home.run("doctor").stdout
+
+
 def test_remember_update_and_why(home, clock):
     old = home.json("remember", "I prefer aisle seats.", "--category", "preference", "--tag", "travel")
     clock("2026-10-05T09:00")

@@ -97,14 +97,26 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...]
     (("pass", " phrase", *_PASSWORD_WORDS.split()[4:]), _PASSWORD, _is_password),
     (("pin ", "pin:", "pin=", "cvv", "cvc"), _PIN, _always),
 )
+_LONG = 20_000
 _MANY_DIGITS = re.compile(r"\d{4}[ -]?\d{4}")
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
     for hints, pattern, is_secret in _RULES:
-        if any(map(lowered.__contains__, hints)):
+        if not any(map(lowered.__contains__, hints)):
+            continue
+        if len(text) < _LONG or pattern is _PRIVATE_KEY:
             text = _mask(text, pattern, is_secret)
+        else:  # a whole file: only the few lines with a hint are worth the pattern's time
+            present = [hint for hint in hints if hint in lowered]
+            lines = zip(text.split("\n"), lowered.split("\n"), strict=True)
+            text = "\n".join(
+                [
+                    _mask(line, pattern, is_secret) if any(map(low.__contains__, present)) else line
+                    for line, low in lines
+                ]
+            )
     return _mask(text, _CARD, _passes_luhn) if _MANY_DIGITS.search(text) else text
 
 

@@ -44,13 +44,16 @@ def _show_traces(found: "Traces") -> None:
 def forget(ids: tuple[str, ...], match: str | None, history: bool, yes: bool, dry_run: bool) -> None:
     """Erase something everywhere, for good."""
     from weaver.keeping import forget
+    from weaver.keeping.vault import last_archived
 
     if not ids and match is None:
         raise click.UsageError("Give the ID of a fact or an entry, or --match TEXT.")
     index = parts().private_index
     found = forget.preview(index, ids, match)
-    if not found and not history:
-        return show("Nothing in the files matches. --history also looks in git.")
+    if not found:  # old PDFs and old commits may hold it all the same
+        show("Nothing in the workspace's files matches." + " --history also looks in git." * (not history))
+        if not (yes or history or last_archived(index.home)):
+            return
     if not yes or dry_run:  # or else the very words would end up in a scrollback or a mail from cron
         _show_traces(found)
     if dry_run:

@@ -78,6 +78,7 @@ def weaver(ctx: click.Context, workspace: str | None) -> None:
 
 
 def run() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on arrays this small, its threads only get in the way
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

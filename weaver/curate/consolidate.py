@@ -97,11 +97,12 @@ class _Run:
     proposals: list[Proposal] = field(default_factory=list)
     done: list[Entry] = field(default_factory=list)
     failures: int = 0
+    asked: bool = False
 
     def read(self, entries: list[Entry]) -> None:
         batches = self.index.use(lambda: list(_batches(self.index, entries, small=bool(self.reader))))
         echoes = self.reader.echoes if self.reader else _echoes(self.index.home)
-        draft, saved_at = self._draft(), time.monotonic()
+        draft, saved_at, self.asked = self._draft(), time.monotonic(), any(map(interests.asks, entries))
         for batch in progress(batches, "Consolidating"):
             try:
                 if self.reader:
@@ -168,7 +169,7 @@ class _Run:
     def _save(self, *, last: bool) -> None:
         if not self.done and not (last and self.outcome.read):
             return
-        note_interests = interests.prepare(self.index, self.meaning) if last else None
+        note_interests = interests.prepare(self.index, self.meaning) if last and self.asked else None
         with save.editing(self.index):
             self.outcome.changes += save.write(
                 self.index, self.outcome.run, "consolidate", partial(self._apply, note_interests)

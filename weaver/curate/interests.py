@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+from itertools import islice
 
 from weaver.base.redact import MASK
 from weaver.base.syntax import digest, squeeze
@@ -69,15 +70,20 @@ def listed(home: Home) -> dict[str, Interest]:
 
 def prepare(index: Index, meaning: Meaning) -> Callable[[Draft], None]:
     """Group the questions, which is slow and needs no lock. Returns the step that notes them."""
-    since = str(index.home.now().date() - WINDOW)
-    where = (
-        "u.row IN (SELECT u.row FROM files p CROSS JOIN units u ON {} WHERE p.day >= ? AND p.grp = '' AND "
-        "u.role = 'user' ORDER BY p.day DESC LIMIT ?)"
-    )
-    entries = index.use(lambda: catalog.entries(index, where.format(catalog.IN_FILE), since, MOST_MESSAGES))
+    entries = index.use(lambda: list(islice(_newest(index), MOST_MESSAGES)))
     questions = list(filter(None, map(_question, sorted(entries, key=lambda entry: entry.at))))
     groups = [group for group in _grouped(questions, meaning) if len({each.entry.day for each in group}) > 1]
     return partial(_note, groups)
+
+
+def asks(entry: Entry) -> bool:
+    return entry.role == "user" and _question(entry) is not None
+
+
+def _newest(index: Index) -> Iterator[Entry]:
+    sql = "SELECT DISTINCT day FROM files WHERE day >= ? ORDER BY day DESC"
+    for (day,) in index.db.execute(sql, (str(index.home.now().date() - WINDOW),)).fetchall():
+        yield from (entry for entry in catalog.entries_on(index, day) if entry.role == "user")
 
 
 def _question(entry: Entry) -> _Question | None:

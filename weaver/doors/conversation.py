@@ -4,46 +4,39 @@ import json
 import time
 from collections import Counter
 from contextlib import suppress
-from datetime import datetime, timedelta
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from weaver.base import activity, files
 from weaver.base.errors import Busy, WeaverError
-from weaver.base.redact import redact
-from weaver.base.syntax import digest, squeeze
+from weaver.base.syntax import digest
 from weaver.doors import pausing
 from weaver.parts import Parts
 from weaver.store import journal, logs, transcripts
+from weaver.store.gaps import Gaps, mark_of, nth_time
 from weaver.store.journal import Message
 from weaver.store.logs import Entry
 from weaver.workspace import clock
 from weaver.workspace.home import Home
 
 LOCK_PATIENCE = 0.5
-SAME_MOMENT = timedelta(minutes=3)
 KEPT_DAYS = 60
-
-
-def mark_of(role: str, text: str) -> str:
-    return digest(role, squeeze(redact(text)), length=10)
 
 
 class Conversation:
     def __init__(self, parts: Parts, session: str, now: str | None) -> None:
         self._parts, self._home, self._session = parts, parts.home, session
         self._now = clock.local(now, parts.home.zone) if now else parts.home.now()
-        self._path = parts.home.state("conversations") / digest(parts.scope.group, session, length=12)
+        self._path = parts.home.root / ".weaver/conversations" / digest(parts.scope.group, session, length=12)
         stored = _stored(self._path)
         self.started: bool = stored.get("started", False)
         self.given: list[str] = stored.get("given", [])
         self._heard: list[list[str]] = stored.get("heard", [])  # each message's mark and turn; never its text
 
     def save(self) -> None:
-        with suppress(OSError):  # it only spares repeats
+        with suppress(OSError, WeaverError):  # it only spares repeats
             if not self._path.exists():
-                self._path.parent.mkdir(exist_ok=True)
+                self._home.state("conversations").mkdir(exist_ok=True)
                 _tidy(self._path.parent)
             self._path.write_text(json.dumps({"started": self.started, "given": self.given, "heard": self._heard}))
 
@@ -54,52 +47,31 @@ class Conversation:
             return
         times = sum(each[0] == mark for each in self._heard) + 1
         if not pausing.is_paused(self._home):
-            self.given += self._log([Message(text, role, self._now, self._session, f"#{times}")])
+            self.given += self._log([nth_time(role, text, self._now, self._session, times)])
         self._heard.append([mark, turn])
 
     def sweep(self, transcript: Path) -> int:
         """Log whatever the transcript has that the memory lacks, and return how many messages that was."""
         if not transcript.is_file():
             return 0
-        heard, times, paused = Counter(each[0] for each in self._heard), Counter[str](), pausing.spells(self._home)
-        logged, missed, muted = cache(self._logged_on), [], False
+        heard, missed = Counter(each[0] for each in self._heard), []
+        gaps = Gaps(self._home.zone, self._logged_on, pausing.spells(self._home))
         for turn in transcripts.read(transcript):
             try:
                 at = clock.local(turn.at, self._home.zone) if turn.at else self._now
             except WeaverError:
                 at = self._now
-            # A reply to what was said in a pause would give it away.
-            muted = any(start <= at.timestamp() <= end for start, end in paused) or (muted and turn.role == "agent")
-            mark = mark_of(turn.role, turn.text)
-            times[mark] += 1
-            near = [logged(str((at + timedelta(shift)).date())).get(mark, []) for shift in (0, -1, 1)]
-            if self._claim(near, at) or times[mark] <= heard[mark] or muted:
-                continue
-            missed.append(Message(turn.text, turn.role, at, self._session, f"#{times[mark]}"))
-        if pausing.is_paused(self._home):
-            missed = []
-        written = len(
-            self._log(journal.not_forgotten(self._home, [each for each in missed if journal.fits(each.text)]))
-        )
-        self._heard += [[mark, ""] for mark in (times - heard).elements()]
+            message, mark = gaps.missing(turn, at, self._session), mark_of(turn.role, turn.text)
+            # What was heard and is not in the logs was dropped on purpose.
+            if message and not gaps.muted and gaps.times[mark] > heard[mark] and journal.fits(message.text):
+                missed.append(message)
+        written = 0 if pausing.is_paused(self._home) else len(self._log(journal.not_forgotten(self._home, missed)))
+        self._heard += [[mark, ""] for mark in (gaps.times - heard).elements()]
         return written
 
-    def _logged_on(self, day: str) -> dict[str, list[Entry]]:
-        found: dict[str, list[Entry]] = {}
-        for path in journal.paths_of(day, self._parts.scope):
-            for entry in logs.parse(path, self._home.read(path).lines, self._home.zone):
-                found.setdefault(mark_of(entry.role, entry.text), []).append(entry)
-        return found
-
-    def _claim(self, near: list[list[Entry]], at: datetime) -> bool:
-        """Each entry accounts for one message: of this conversation, or of the one that it was forked from."""
-        mine = journal.conversation_of(self._session)
-        for entries in near:
-            for entry in entries:
-                if entry.conversation == mine or abs(clock.local(entry.at, self._home.zone) - at) <= SAME_MOMENT:
-                    entries.remove(entry)
-                    return True
-        return False
+    def _logged_on(self, day: str) -> list[Entry]:
+        home, paths = self._home, journal.paths_of(day, self._parts.scope)
+        return [entry for path in paths for entry in logs.parse(path, home.read(path).lines, home.zone)]
 
     def _log(self, messages: list[Message]) -> list[str]:
         try:

@@ -9,14 +9,14 @@ from typing import Any
 
 from weaver import __version__
 from weaver.api import Workspace, parts_of
-from weaver.base import markdown
+from weaver.base import files, markdown
 from weaver.base.errors import WeaverError
 from weaver.base.redact import redact
 from weaver.doors import pausing
 from weaver.doors.conversation import Conversation
 from weaver.recall import reading
 from weaver.recall.items import described
-from weaver.store import facts, transcripts
+from weaver.store import facts, masking, transcripts
 
 Values = Mapping[str, Any]
 Reply = tuple[str, dict[str, Any]]
@@ -123,7 +123,8 @@ def _lines(workspace: Workspace, path: str) -> list[str]:
     )
     if not found:
         raise WeaverError(f"The memory has no file {path!r}. `search` shows paths.")
-    return redact(parts.home.read(found[0]).text).split("\n")
+    document = parts.home.read(found[0])
+    return list(files.decode(document.path, masking.masked(found[0], document.raw or b"")).lines)
 
 
 def read(workspace: Workspace, values: Values) -> Reply:

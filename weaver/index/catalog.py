@@ -20,7 +20,7 @@ ENTRY_COLUMNS = (
     "u.id, u.day, u.time, u.role, u.conversation, coalesce(u.whole, u.text), p.path, u.line, u.speaker, u.heading"
 )
 UNITS = f"units u JOIN files p ON p.id = u.row >> {ROW_BITS}"
-IN_FILE = f"u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
+_IN_FILE = f"u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -32,7 +32,7 @@ def entries(index: Index, where: str, *args: object) -> list[Entry]:
 def entries_on(index: Index, day: str) -> list[Entry]:
     """The private entries of one day, in the order written."""
     sql = (
-        f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {IN_FILE} WHERE p.day = ? AND p.grp = '' "
+        f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {_IN_FILE} WHERE p.day = ? AND p.grp = '' "
         "AND u.part = 0"
     )
     return [Entry(*row) for row in index.db.execute(f"{sql} ORDER BY p.path, u.row", (day,))]
@@ -71,9 +71,13 @@ def standing(index: Index, found: Iterable[Fact]) -> list[Fact]:
 def facts_where(index: Index, where: str, *args: object) -> list[Fact]:
     """Facts as their owner left them: an edit in a rendered block counts before it reaches the page."""
     sql = f"SELECT f.raw, p.path, u.line FROM facts f JOIN {UNITS} WHERE u.row = f.row AND {where}"
-    found = [fact for row in index.db.execute(sql, args) if (fact := facts.read(*row))]
-    edits = {row[0]: row[1:] for row in index.db.execute("SELECT id, markup, rendered FROM edits")} if found else {}
-    return list({fact.id: _edited(fact, *edits[fact.id]) if fact.id in edits else fact for fact in found}.values())
+    return as_edited(index, [facts.read(*row) for row in index.db.execute(sql, args)])
+
+
+def as_edited(index: Index, found: Sequence[Fact | None]) -> list[Fact]:
+    sql = "SELECT id, markup, rendered FROM edits"
+    edits = index.remembered("edits", lambda: {row[0]: row[1:] for row in index.db.execute(sql)}) if found else {}
+    return list({f.id: _edited(f, *edits[f.id]) if f.id in edits else f for f in found if f}.values())
 
 
 def _edited(fact: Fact, markup: str | None, rendered: str) -> Fact:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from weaver.base.errors import WeaverError
 from weaver.base.notices import progress, warn
@@ -20,6 +20,7 @@ from weaver.workspace.home import Home
 
 T = TypeVar("T")
 FILES_PER_TRANSACTION = 500
+MOST_REMEMBERED = 10_000
 
 
 def state_file(home: Home, name: str) -> Path | None:
@@ -36,6 +37,8 @@ class Index:
         self._lock = threading.RLock()
         self._changes: Changes | None = None
         self._refreshed = False
+        self._memo: dict[object, object] = {}
+        self._memo_of = -1
         self._open()
 
     def _open(self) -> None:
@@ -63,6 +66,14 @@ class Index:
         """Changes whenever the content does."""
         return int(self.db.execute("SELECT generation FROM meta").fetchone()[0])
 
+    def remembered(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gave the last time, if that was on a snapshot with the same content."""
+        if not self.db.in_transaction:
+            return make()
+        if key not in self._memo:
+            self._memo[key] = make()
+        return cast(T, self._memo[key])
+
     def use(self, work: Callable[[], T]) -> T:
         """Run `work` on a fresh index. If that proves damaged, rebuild it and run `work` again."""
         with self._lock:
@@ -83,6 +94,8 @@ class Index:
         def on_snapshot() -> T:
             self.db.execute("BEGIN")
             try:
+                if (generation := self.generation) != self._memo_of or len(self._memo) > MOST_REMEMBERED:
+                    self._memo, self._memo_of = {}, generation
                 return work()
             finally:
                 self.db.rollback()

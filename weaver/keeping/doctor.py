@@ -12,7 +12,6 @@ from typing import Literal
 from weaver.base import activity, files
 from weaver.base.errors import WeaverError
 from weaver.base.notices import count
-from weaver.base.redact import redact
 from weaver.base.shipped import shipped
 from weaver.base.syntax import shorten, squeeze
 from weaver.curate import review, setup, spool
@@ -22,7 +21,7 @@ from weaver.keeping import traces
 from weaver.loader import context
 from weaver.models import embeddings, providers
 from weaver.parts import Parts
-from weaver.store import git
+from weaver.store import git, masking
 from weaver.store.facts import slug
 from weaver.workspace import profile
 from weaver.workspace.home import Home, is_flat
@@ -127,7 +126,7 @@ def _secrets(parts: Parts) -> Iterator[Finding]:
     for path in [*traces.text_files(home), "weaver.toml"]:
         try:
             too_large = (home.root / path).exists() and (home.root / path).stat().st_size > LARGEST_FILE
-            text = "" if too_large else home.read(path).text
+            document = files.Document(home.root / path, b"") if too_large else home.read(path)
         except OSError as error:
             yield Finding(
                 "permissions", "problem", f"{path} cannot be read: {error.strerror}.", "Check its owner and mode."
@@ -137,18 +136,13 @@ def _secrets(parts: Parts) -> Iterator[Finding]:
             yield Finding(
                 "size", "problem", f"{path} is over {LARGEST_FILE // 1_000_000} MB, and is not read.", "Split it."
             )
-        if (masked := redact(text)) != text:
-            line = next(
-                n
-                for n, pair in enumerate(zip(text.split("\n"), masked.split("\n"), strict=False), 1)
-                if pair[0] != pair[1]
-            )
+        if number := masking.first_secret(path, document):
             advice = (
                 "Take it out of the file, and change the secret. Until then it is masked, and the file is not "
                 "committed."
             )
-            yield Finding("secrets", "problem", f"{path}:{line} seems to hold a secret.", advice)
-        if "\n<<<<<<< " in f"\n{text}" and "\n>>>>>>> " in text:
+            yield Finding("secrets", "problem", f"{path}:{number} seems to hold a secret.", advice)
+        if {"<<<<<<< ", ">>>>>>> "} <= {line[:8] for line in document.lines}:
             yield Finding(
                 "git",
                 "problem",

@@ -15,10 +15,10 @@ from weaver.base.errors import WeaverError
 from weaver.base.notices import progress, warn
 from weaver.index.index import Index
 from weaver.keeping.vault import layout
-from weaver.keeping.vault.masking import masked
 from weaver.recall import reading
 from weaver.recall.search import Filters
 from weaver.store import logs, pages, tree
+from weaver.store.masking import masked
 from weaver.workspace.home import SHARED, Home
 
 _NOT_EXPORTED = (".git", ".weaver", ".spool", ".env", ".venv", "venv", "node_modules", "__pycache__", ".DS_Store")

@@ -48,8 +48,6 @@ def forget(index: Index, ids: Sequence[str], match: str | None, *, history: bool
     ):
         save.write(index, run, "edit", lambda draft: None)
         found = preview(index, ids, match)
-        if not found and not history:
-            raise WeaverError("Nothing in the files matches, so nothing was erased. --history also looks in git.")
         # The marks come first: if this is cut short, nothing can bring back what is already gone.
         today, marks = home.today(), sorted(found.marks)
         ledger.append(
@@ -61,7 +59,7 @@ def forget(index: Index, ids: Sequence[str], match: str | None, *, history: bool
         save.finish(index, run, subject, save.Changes(), also=changed)
         commits = _erase_history(home, run, found) if history else 0
     removed = [path for path in changed if not (home.root / path).exists()]
-    beyond = in_vaults(home, removed) + _out_of_reach(home, found, history)
+    beyond = in_vaults(home, removed, found.matches) + _out_of_reach(home, found, history)
     return Forgotten(len(found.facts), len(found.entries), len(found.lines), len(found.pages), commits, tuple(beyond))
 
 
@@ -107,11 +105,11 @@ def _erase_history(home: Home, run: str, found: Traces) -> int:
     return commits
 
 
-def in_vaults(home: Home, removed: list[str]) -> list[str]:
+def in_vaults(home: Home, removed: list[str], matches: scrub.Matcher | None = None) -> list[str]:
     from weaver.keeping.vault import after_forget
 
     try:
-        return after_forget(home, removed=removed)
+        return after_forget(home, removed=removed, matches=matches)
     except (WeaverError, OSError) as error:
         return [f"The vault's PDFs still hold it: {error} Run `weaver vault archive`."]
 

@@ -193,7 +193,7 @@ def _take_in(index: Index, meaning: Meaning, theirs: str, done: Synced) -> bool:
         rewrite.purge(home)
     if new_to_us:
         done.conflicts += forget.in_vaults(
-            home, removed + [path for path, (mode, _) in merged.items() if mode == _NO_FILE]
+            home, removed + [path for path in merged if scrub.page_mark(path) in new_to_us]
         )
     return bool(erased_here)
 

@@ -29,8 +29,8 @@ class Curated:
 
 def readable(lines: Sequence[str]) -> list[str]:
     """Without comments, ids, link targets, secrets and runs of blank lines."""
-    text = redact(markdown.without_comments("\n".join(lines)))
-    text = facts.WIKILINK.sub(lambda link: link[2] or link[1], _BLOCK_ID.sub("", _LINK.sub(r"\1", text)))
+    text = redact(_BLOCK_ID.sub("", markdown.without_comments("\n".join(lines))))
+    text = facts.WIKILINK.sub(lambda link: link[2] or link[1], _LINK.sub(r"\1", text))
     text = "\n".join(line.rstrip() for line in defuse(printable(text)).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n").split("\n") if text.strip() else []
 

@@ -16,7 +16,10 @@ ROLE = "chat"
 Message = dict[str, Any]
 
 _HIDDEN = ("<think>", "<tool_call>", "<weaver-result")
-_WRITTEN_CALL = re.compile(r"<tool_call>\s*(?:```\w*\s*)?")
+# A tag that follows a backtick is being talked about.
+_THINKING = re.compile(r"(?s)\A.*(?<!`)</think>|\A\s*<think>.*")
+_ASIDE = re.compile(r"(?<!`)<(?:tool_call>|weaver-result)")
+_WRITTEN_CALL = re.compile(r"(?<!`)<tool_call>\s*(?:```\w*\s*)?")
 
 
 @dataclass(frozen=True)
@@ -142,9 +145,7 @@ def _chunks(stream: Any) -> Iterator[Message]:
 
 def visible(raw: str, *, whole: bool) -> str:
     """A reply without its thinking and its tool calls; and, until it is whole, without what may be the start of one."""
-    text = raw.rpartition("</think>")[2]
-    for tag in _HIDDEN:
-        text = text.partition(tag)[0]
+    text = _ASIDE.split(_THINKING.sub("", raw, 1), 1)[0]
     start = text.rfind("<")
     if not whole and start >= 0 and any(tag.startswith(text[start:]) for tag in _HIDDEN):
         text = text[:start]
@@ -153,7 +154,7 @@ def visible(raw: str, *, whole: bool) -> str:
 
 def _written_calls(raw: str) -> list[tuple[str, object]]:
     # Whatever follows a result that the model made up stands on that invention.
-    text = raw.rpartition("</think>")[2].partition("<think>")[0].partition("<weaver-result")[0]
+    text = _THINKING.sub("", raw, 1).partition("<weaver-result")[0]
     found: list[tuple[str, object]] = []
     end = 0
     while opening := _WRITTEN_CALL.search(text, end):

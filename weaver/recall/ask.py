@@ -1,6 +1,7 @@
 """Answering a question with what was said. Nothing here decides, invents or calls a language model."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -27,7 +28,7 @@ from weaver.workspace.scope import Scope
 LEAST_WORDS = 0.18
 LEAST_COSINE = 0.3
 # Scores are log odds: what is this far behind the best is padding.
-FARTHEST_BEHIND = 9.0
+FARTHEST_BEHIND = 7.5
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Recall:
         self.index, self.meaning, self.corpus = index, meaning, Corpus(index, scope)
         self._near: Nearness | None = None
         self.fill_seconds = FILL_SECONDS
+        self._embedding = ThreadPoolExecutor(1)
 
     def nearness(self) -> Nearness | None:
         self.corpus.refresh()
@@ -76,7 +78,7 @@ class Recall:
         asked = question.parse(redact(text[: 2 * question.LONGEST]), today, corpus.names, corpus.speakers)
         if near:
             near.fill(self.fill_seconds)
-        vectors = self.meaning.of([asked.text], keep=False) if near else None
+        embedded = self._embedding.submit(self.meaning.of, [asked.text], keep=False).result if near else lambda: None
         allowed = None
         if dates != Dates():
             first, last = (
@@ -87,7 +89,7 @@ class Recall:
         return (
             asked,
             terms,
-            signals.measure(corpus, asked, terms, near, None if vectors is None else vectors[0], allowed, breadth),
+            signals.measure(corpus, asked, terms, near, embedded, allowed, breadth),
         )
 
     def rank(self, text: str, budget: int, dates: Dates) -> Ranking | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from weaver.base.errors import WeaverError
 from weaver.base.words import terms
@@ -10,16 +11,15 @@ from weaver.index import catalog
 from weaver.index.index import Index
 from weaver.recall import items
 from weaver.recall.items import Answer, Item
-from weaver.store import sources, tree
+from weaver.store import facts, sources, tree
 from weaver.store.facts import Fact
 from weaver.store.logs import Entry
 from weaver.store.sources import Evidence
 
 SMALLEST_BUDGET = 50
-_UNIT = (
-    f"SELECT u.kind, {catalog.ENTRY_COLUMNS.replace('coalesce(u.whole, u.text)', 'u.text')}, u.id IN (SELECT "
-    f"entry FROM cites) FROM {catalog.UNITS} WHERE u.row = ?"
-)
+_COLUMNS = catalog.ENTRY_COLUMNS.replace("coalesce(u.whole, u.text)", "u.text")  # the passage, not all of a long entry
+_UNIT = f"""SELECT u.kind, {_COLUMNS}, EXISTS (SELECT 1 FROM cites WHERE entry = u.id),
+    (SELECT raw FROM facts WHERE row = u.row) FROM {catalog.UNITS} WHERE u.row = ?"""
 
 
 @dataclass(frozen=True)
@@ -60,19 +60,26 @@ def _day(given: str | date | None, today: date, end: int) -> str:
     return str((found[0].first, found[0].last)[end])
 
 
+def _resolved(index: Index, row: int) -> tuple[str, Entry, list[Fact], list[tuple[Fact, list[Evidence]]]]:
+    """A row's kind and entry, the facts that it is or that cite it, and those of them that stand, with their proof."""
+    kind, *columns, cited, raw = index.db.execute(_UNIT, (row,)).fetchone()
+    entry = Entry(*columns)
+    if raw:
+        found = catalog.as_edited(index, [facts.read(raw, entry.path, entry.line)])
+    elif kind == "fact":  # reworded in a block
+        found = catalog.facts_by_id(index, [entry.id])
+    else:
+        found = catalog.facts_citing(index, entry.id) if cited and not tree.group_of(entry.path) else []
+    return kind, entry, found, [(f, proof) for f in found if sources.stands(f, proof := catalog.evidence(index, f))]
+
+
 def from_rows(
     index: Index, rows: Iterable[int], wanted: frozenset[str], dates: Dates, *, successors: bool = True
 ) -> Iterator[Item]:
     """`wanted` are the terms asked for: where they lie outside a fact's quote, the quote widens to its entry."""
     seen: set[str] = set()
     for row in rows:
-        kind, *columns, cited = index.db.execute(_UNIT, (row,)).fetchone()
-        entry = Entry(*columns)
-        if kind == "fact":
-            found = [] if entry.id in seen else catalog.facts_by_id(index, [entry.id])
-        else:
-            found = catalog.facts_citing(index, entry.id) if cited and not tree.group_of(entry.path) else []
-        standing = [(fact, proof) for fact in found if sources.stands(fact, proof := catalog.evidence(index, fact))]
+        kind, entry, found, standing = index.remembered(row, partial(_resolved, index, row))
         if kind != "fact" and standing:
             standing = _best_of(standing, entry, wanted, seen)
             if standing == [] and not _unsaid(found, entry, wanted):
@@ -87,8 +94,8 @@ def from_rows(
                     yield each
 
 
-def _unsaid(facts: Iterable[Fact], entry: Entry, wanted: frozenset[str]) -> bool:
-    return bool(wanted.intersection(terms(entry.text)).difference(*(terms(fact.text) for fact in facts)))
+def _unsaid(made: Iterable[Fact], entry: Entry, wanted: frozenset[str]) -> bool:
+    return bool(wanted.intersection(terms(entry.text)).difference(*(terms(fact.text) for fact in made)))
 
 
 def _best_of(
@@ -131,10 +138,10 @@ def within(hits: Iterable[Item], budget: int, total: int) -> Answer:
     """The first hits whose text form fits. `total` is about how many there are, to name what is left out."""
     kept, room, misses = list[Item](), budget - len(items.more(total)), 0
     for hit in hits:
-        fitting = hit if len(str(hit)) < room else items.cut(hit, room - 1) if not kept else None
-        if fitting:
+        size = len(str(hit)) + 1
+        if fitting := hit if size <= room else None if kept else items.cut(hit, room - 1):
             kept.append(fitting)
-            room -= len(str(fitting)) + 1
+            room -= min(size, room)
         elif (misses := misses + 1) == 2 or room < 120:
             return Answer(tuple(kept), max(total - len(kept), misses))
     return Answer(tuple(kept), misses)

@@ -4,6 +4,7 @@ Context gives most of the gain over plain BM25: an answer follows its question, 
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,16 +77,19 @@ def measure(
     question: Question,
     terms: Terms,
     near: Nearness | None,
-    vector: Matrix | None,
+    embedded: Callable[[], Matrix | None],
     allowed: Mask | None,
     breadth: int,
 ) -> Candidates:
+    """`embedded` waits for the question's vector, which another core makes while the words are looked up."""
     held, share = np.zeros(corpus.size, np.uint32), np.zeros(corpus.size, np.float32)
     for bit, (places, weight) in enumerate(zip(terms.postings, terms.weights, strict=True)):
         held[places] |= np.uint32(1 << bit)
         share[places] += weight
     by_topic = [np.concatenate([_NOWHERE, *map(corpus.about, keys)]) for keys in (question.topics, question.linked)]
     pools = [_by_words(corpus, question, terms, share, allowed, breadth)]
+    vectors = embedded()
+    vector = None if vectors is None else vectors[0]
     if near and vector is not None:
         pools.append(near.nearest(vector, breadth, allowed))
     leaders = np.concatenate([pool[: breadth // 3] for pool in pools])

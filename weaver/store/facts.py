@@ -112,6 +112,7 @@ def fact_id(text: str, entry: str) -> str:
     return text_mark(text) + digest(gist(text), entry, length=4)
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """A topic's key, from its name, a link to it or its path."""
     bare = re.split(r"[|#]", name)[0].rpartition("/")[2].removesuffix(".md")
@@ -148,6 +149,7 @@ def link(source: str, target: str) -> str:
     return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{source}")))
 
 
+@lru_cache(maxsize=4096)
 def follow(source: str, written: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(written))) if written else source
 

@@ -10,8 +10,7 @@ from io import BytesIO
 
 from weaver.base.errors import WeaverError
 from weaver.base.notices import warn
-from weaver.base.redact import redact
-from weaver.store import tree
+from weaver.store import masking, tree
 from weaver.workspace.home import INTERESTS, REVIEW, Home
 
 # Set when Weaver runs from another repository's hook; they would aim our commands at that one.
@@ -134,7 +133,7 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         hidden = "/." in path
         if staged or hidden or not (path in own or tree.kind_of(path) in ("log", "page", "ledger")):
             continue
-        if _holds_secret(home, path):
+        if masking.first_secret(path, home.read(path)):
             problems.append(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")
             continue
         paths.append(path)
@@ -154,13 +153,6 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         running.unlink(missing_ok=True)
         text.unlink(missing_ok=True)
     return run(home, "rev-parse", "--short", "HEAD").strip()
-
-
-def _holds_secret(home: Home, path: str) -> bool:
-    if tree.kind_of(path) == "ledger":
-        return False
-    text = home.read(path).text
-    return redact(text) != text
 
 
 def identity(home: Home) -> list[str]:

@@ -18,9 +18,9 @@ from weaver.keeping import scrub
 from weaver.keeping.vault import layout, manifest, pdf, places
 from weaver.keeping.vault.fonts import Fonts
 from weaver.keeping.vault.manifest import Listed, Manifest
-from weaver.keeping.vault.masking import masked
 from weaver.keeping.vault.pdf import Label
 from weaver.store import ledger, tree
+from weaver.store.masking import masked
 from weaver.workspace.home import Home
 
 BATCH_FILES, BATCH_BYTES = 100, 4_000_000

@@ -15,8 +15,8 @@ from weaver.base import files
 from weaver.base.syntax import unescape
 from weaver.keeping.vault import pdf
 from weaver.keeping.vault.fonts import Face
-from weaver.keeping.vault.masking import RECORD, TRAILER
 from weaver.keeping.vault.pdf import Label
+from weaver.store.masking import RECORD, TRAILER
 
 WIDTH, HEIGHT, MARGIN = 595.28, 841.89, 56.0  # A4, in points
 BODY, SMALL, LEADING, HANG = 10.0, 7.5, 1.45, 12.0

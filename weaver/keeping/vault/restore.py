@@ -12,9 +12,9 @@ from weaver.base.notices import progress, warn
 from weaver.base.shipped import shipped
 from weaver.keeping import scrub
 from weaver.keeping.vault import archive, layout, pdf, places
-from weaver.keeping.vault.masking import masked
 from weaver.keeping.vault.verify import Survey, survey
 from weaver.store import git, ledger, tree
+from weaver.store.masking import masked
 from weaver.workspace.home import CONTRACT_FILES, Home, root_of
 from weaver.workspace.settings import Settings
 
