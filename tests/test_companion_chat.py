@@ -13,6 +13,8 @@ from conftest import until
 from loopback import completion
 
 from weaver import WeaverError, Workspace
+from weaver.companion import channels, chat
+from weaver.companion.conversation import Audience
 from weaver.models import usage
 from weaver.workspace.home import open_home
 
@@ -62,6 +64,15 @@ def test_a_failing_model_is_one_message_and_loses_no_words(met, model, reply, sa
     assert "I like tea." in met.read(LOG) and "agent" not in met.read(LOG)
 
 
+def test_the_conversation_goes_on_after_a_failure(met, model):
+    script(model, (401, {"error": {"message": "bad key"}}), "Noted.")
+    with chat.opened(met.api, Audience(), ask=None, listening=lambda: True) as opened:
+        with pytest.raises(WeaverError):
+            opened.send("First.")
+        opened.send("Second.")
+    assert len(model.requests[-1]["messages"]) == 2 and "First." in last_result(model)
+
+
 def test_a_time_out_names_its_setting(met, model):
     met.write("weaver.toml", "[model]\ntimeout = 1")
     over = threading.Event()
@@ -93,11 +104,18 @@ def test_a_model_without_tool_calling_gets_the_text_protocol(met, model):
     assert shown[-1] == "Ok" and not any("<" in each or "hm" in each for each in shown)
 
 
+def test_a_tag_that_is_talked_about_stays_in_the_reply(met, model):
+    reply, shown = "Strip `<think>`, `</think>` and `<tool_call>` first.", []
+    script(model, reply)
+    talk(met.api, "How?", text=shown.append)
+    assert shown[-1] == reply
+
+
 def test_a_model_that_never_stops_using_tools_is_stopped(met, model):
     script(model, *[call("memory", action="list")] * 20)
     with pytest.raises(WeaverError, match="still using tools"):
         talk(met.api, "Go.")
-    assert "tools" not in model.requests[-1]
+    assert ["tools" in body for body in model.requests[:3]] == [True, True, False]
 
 
 def test_a_long_conversation_stays_in_the_window_and_says_what_left(met, model):
@@ -204,9 +222,14 @@ def test_in_a_terminal_it_renders_asks_and_keeps_a_clean_history(met, model, bac
     after("+ Be \\x1b[2Kbold.", "")
     after("[y]es", "y\n")
     after("\x1b[1mset", "")
+    channels.post(open_home(met.root), channels.TERMINAL, "heartbeat", "Tea is ready.")
+    after("Tea is ready.", "")
+    after("›", "/names\r")
+    after("agent's", "Pip\r")
+    after("Your", "Ada\r")
     after("›", "/quit\r")
     until(lambda: after("", "") or process.poll() == 0)
-    assert "bold." in met.read("agent/SOUL.md")
+    assert "bold." in met.read("agent/SOUL.md") and "Ada" in met.read("agent/USER.md")
     assert "My password is" in met.read(".weaver/chat-history") and not met.holding("hunter2x9")
     os.close(ours)
     os.close(theirs)

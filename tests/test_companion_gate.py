@@ -66,6 +66,14 @@ def test_rules_schedule_and_settings_ask_first_even_in_the_first_run(home, model
     assert verdicts(home) == ["denied", "approved"]
 
 
+def test_an_edit_neither_uncovers_nor_confirms_a_secret(met, model):
+    met.write("wifi.md", "The password is hunter2x9\n")
+    edits = [call("edit_file", path="wifi.md", old=old, new="word") for old in ("password", "hunt")]
+    script(model, *edits, call("read_file", path="wifi.md"))
+    talk(met.api, "Go.")
+    assert verdicts(met) == ["refused", "refused", "internal"] and "hunter2x9" not in json.dumps(model.requests)
+
+
 def test_bad_calls_are_explained_to_the_model(met, model):
     for bad, said in (
         (call("shell", command="ls"), "no such tool"),

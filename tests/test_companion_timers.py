@@ -95,6 +95,15 @@ def test_an_unattended_job_queues_its_request_and_says_so(home, model):
     assert "terse" in home.git("show", "HEAD:agent/SOUL.md")
 
 
+def test_a_queued_job_keeps_the_time_that_was_shown(home, model, clock):
+    home.write("agent/HEARTBEAT.md", "- Plan ahead.\n")
+    script(model, call("schedule", when="in 2h", task="Tea."), "HEARTBEAT_OK")
+    beat(home)
+    clock("2026-10-03T15:00")
+    approvals.approve(home.api, approvals.pending(home.api)[0].id)
+    assert "2026-10-03T16:02+00:00 | Tea." in home.read("agent/cron.txt")
+
+
 def test_a_channel_that_others_read_gets_only_its_groups_scope(home, model):
     home.api.remember("I am allergic to kiwi.")
     home.write("agent/HEARTBEAT.md", "- Is the kiwi test back?\n## Family\n- Is it bin day?\n")
@@ -161,7 +170,8 @@ def test_jobs_run_on_time_each_alone_and_once_after_a_sleep(home, model, clock, 
 def test_a_job_that_fails_stays_due_and_a_bad_line_stops_no_other(home, model):
     home.write("agent/cron.txt", "soon | Never.\n2026-10-01T09:00 | By hand.\n")
     script(model, (401, {"error": {"message": "bad key"}}), "By hand!")
-    first, second = cron.run_due(open_home(home.root))
+    first, second = cron.run_due(open_home(home.root), patient=True)
+    assert '"By hand." is due' in delivered(home)[0]
     assert "line 1" in first and "stays due" in second
     assert cron.run_due(open_home(home.root), patient=True) == [first] and len(model.requests) == 1
     assert home.run("cron", "run", ok=False).stdout == "By hand!\n"

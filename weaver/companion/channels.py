@@ -58,6 +58,10 @@ def waiting(home: Home) -> list[Letter]:
     return [Letter(**each) for each in records.read(home, "outbox")]
 
 
+def for_terminal(home: Home) -> bool:
+    return any(_channel_for(home, letter) is TERMINAL for letter in waiting(home))
+
+
 def deliver(home: Home, terminal: Terminal, *, patient: bool = False, only_terminal: bool = False) -> list[str]:
     """Send what waits, and return the problems. `patient` leaves longer and longer between tries."""
     problems: dict[str, str] = {}

@@ -14,7 +14,7 @@ from weaver.recall.items import injected
 from weaver.store import journal
 from weaver.store.logs import TRUSTED
 
-GREETING = "(Your owner has just opened the chat for the first time. Greet them, and begin.)"
+GREETING = "(Your owner has just opened the chat for the first time. Say hello, and ask what they are called.)"
 
 
 class Chat:
@@ -53,10 +53,20 @@ class Chat:
         finally:
             if said := "\n\n".join(filter(None, talk.said)):
                 self._log("agent", said if whole else f"{said} [cut short]")
-            if talk.first_run and (first_run.finish(self.home) or not first_run.is_due(self.home)):
-                talk.first_run = False
-                del talk.tools["introduce"]
-                talk.audience.notice("The first run is over: both names are saved, and BOOTSTRAP.md is removed.")
+            self._end_first_run()
+
+    def name(self, agent: str, owner: str) -> None:
+        """The owner gives the names directly, as a small model may need."""
+        first_run.tool(self.home, lambda: [owner]).plan({"agent_name": agent, "owner_name": owner}).run()
+        self.conversation.reload()
+        self._end_first_run()
+
+    def _end_first_run(self) -> None:
+        talk = self.conversation
+        if talk.first_run and (first_run.finish(self.home) or not first_run.is_due(self.home)):
+            talk.first_run = False
+            del talk.tools["introduce"]
+            talk.audience.notice("The first run is over, and BOOTSTRAP.md is removed.")
 
     def _log(self, role: str, text: str) -> None:
         if self.listening():

@@ -82,12 +82,18 @@ class Conversation:
         """Run until the model answers without a tool. However it ends, the history stays one that a server takes."""
         now = f"<weaver-time>{self.home.now():%H:%M}</weaver-time>"
         turn = [{"role": "user", "content": "\n".join(filter(None, [now, recalled, defuse(records.clean(text))]))}]
+        # Some servers insist on taking turns, and small models copy a stand-in reply. So what got none is joined on.
+        if self._turns and len(self._turns[-1]) == 1:
+            turn[0]["content"] = f"{self._turns.pop()[0]['content']}\n\n{turn[0]['content']}"
         self._turns.append(turn)
         self.said = [""]
         settled: dict[str, str] = {}
+        steps: list[object] = []
         try:
             for step in range(MOST_STEPS + 1):
-                reply = self._reply(with_tools=step < MOST_STEPS)
+                # A small model may ask the same thing for ever. With no tools on offer, it answers.
+                circling = len(steps) > 1 and steps[-1] in steps[:-1]
+                reply = self._reply(with_tools=step < MOST_STEPS and not circling)
                 self._heard(reply.text)
                 calls = [replace(c, arguments=c.arguments and records.cleaned(c.arguments)) for c in reply.calls]
                 if not calls:
@@ -97,9 +103,11 @@ class Conversation:
                 self.said.append("")
                 for call, answer in zip(calls, answers, strict=True):
                     answer |= _result(call, self._use(call, settled))
+                steps.append([(c.name, c.arguments, a["content"]) for c, a in zip(calls, answers, strict=True)])
             raise WeaverError(f"The model was still using tools after {MOST_STEPS} steps. Ask for less at a time.")
         finally:
-            turn.append({"role": "assistant", "content": records.clean(self.said[-1]) or "(no reply)"})
+            if self.said[-1] or len(turn) > 1:
+                turn.append({"role": "assistant", "content": records.clean(self.said[-1]) or "I was interrupted."})
 
     def _heard(self, text: str) -> None:
         self.said[-1] = text

@@ -28,22 +28,28 @@ def run_due(home: Home, *, patient: bool = False) -> list[str]:
         return []
     with home.lock("cron", wait=0, busy="The jobs are already being run."):
         (jobs, problems), last, now = timetable.listed(home), records.times(home), records.instant(home)
-        if new := {f"cron {job.id}": _since(home, job, last) for job in jobs if f"cron {job.id}" not in last}:
-            records.set_times(home, new)
+        known = {f"cron {job.id}": _since(home, job, last) for job in jobs}
+        gone = [] if problems else [key for key in last if key.startswith("cron ") and key not in known]
+        if changed := {key: at for key, at in known.items() if key not in last} | dict.fromkeys(gone):
+            records.set_times(home, changed)
         for job in jobs:
             due, failed = timetable.next_run(home, job, _since(home, job, last)), last.get(f"failed {job.id}")
             if due <= now and not (patient and failed and abs(now - failed) < RETRY_AFTER):
-                problems += _attempt(home, job, due)
+                problems += _attempt(home, job, due, tell_owner=not failed and (patient or bool(job.to)))
     return problems
 
 
-def _attempt(home: Home, job: Job, due: datetime) -> list[str]:
+def _attempt(home: Home, job: Job, due: datetime, *, tell_owner: bool) -> list[str]:
     began, problems = records.instant(home), []
     try:
         run(home, job, due)
     except errand.HalfDone as error:
         problems.append(f"Job {job.id} failed after it had acted, and is not repeated: {error}")
     except WeaverError as error:
+        if tell_owner:  # a reminder is still of use on time, even with the model down
+            channel = channels.named(home, job.to)
+            told = f'The job "{job.task}" is due, and will be tried again. {error}'
+            channels.post(home, channels.TERMINAL if channel.group else channel, f"cron {job.id}", told)
         records.set_times(home, {f"failed {job.id}": began})
         return [f"Job {job.id} failed, and stays due: {error}"]
     if job.once:

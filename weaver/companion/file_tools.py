@@ -149,10 +149,18 @@ def _edited(document: files.Document, old: str, new: str) -> list[str]:
             raise WeaverError("There is nothing to add. Give some text as `new`.")
         return [*document.lines, *new.removesuffix("\n").split("\n")]
     text = document.text + "\n"
-    if (times := text.count(old)) != 1:
+    # Counted as the model sees the file first, or the answer would confirm a guess at a secret.
+    if (times := redact(text).count(old) and text.count(old)) != 1:
         advice = "Leave the withheld secret out of it." if MASK in old else "Read the file, and quote it exactly."
         raise WeaverError(f"`old` must be in the file once, and is there {times} times. {advice}")
-    return text.replace(old, new).removesuffix("\n").split("\n")
+    edited = text.replace(old, new)
+    if _secrets(edited) != _secrets(text):
+        raise Forbidden("That would uncover or change a secret in the file. Your owner must edit that line.")
+    return edited.removesuffix("\n").split("\n")
+
+
+def _secrets(text: str) -> int:
+    return redact(text).count(MASK) - text.count(MASK)
 
 
 def _generated(lines: Sequence[str], path: str) -> list[str]:

@@ -53,7 +53,7 @@ class Gate:
         if not action.always_ask and (permission := permissions.covering(self.home, tool, arguments)):
             return "permitted", permission
         if not self.ask:
-            return self._queue(tool, arguments, action)
+            return self._queue(tool, action.later or arguments, action)
         consent = self.ask(action)
         if consent == "always" and action.permission:
             permissions.grant(self.home, action.permission)

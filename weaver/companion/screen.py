@@ -2,9 +2,10 @@
 
 import re
 import sys
+from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.live import Live
 from rich.markdown import Markdown
 from rich.padding import Padding
@@ -17,6 +18,7 @@ from weaver.companion.gate import Consent
 from weaver.companion.records import harmless
 from weaver.companion.tool import Action
 
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
 _MARKS = {
     "done": ("✓", "", "dim"),
     "failed": ("✗", "", "yellow"),
@@ -70,7 +72,7 @@ class Screen(PlainScreen):
 
     def _tail(self) -> RenderableType:
         tail = self._text[self._printed :]
-        return _markdown(tail) if tail.strip() else Padding(self._spinner, (0, 2))
+        return _Block(tail) if tail.strip() else Padding(self._spinner, (0, 2))
 
     def text(self, text: str) -> None:
         # Only the last block is redrawn, since what has scrolled off the top cannot be.
@@ -78,7 +80,7 @@ class Screen(PlainScreen):
         end = start + _finished(text[start:])
         self._text, self._printed = text, end
         if end > start:
-            self.console.print(_markdown(text[start:end]))
+            self.console.print(_Block(text[start:end]))
             self.console.print()
 
     def rest(self) -> None:
@@ -87,7 +89,7 @@ class Screen(PlainScreen):
             self._live.stop()
             self._live = None
         if tail.strip():
-            self.console.print(_markdown(tail))
+            self.console.print(_Block(tail))
 
     def notice(self, text: str, style: str = "dim") -> None:
         working = bool(self._live)
@@ -98,7 +100,7 @@ class Screen(PlainScreen):
 
     def message(self, text: str) -> None:
         """From the heartbeat or a job."""
-        self.console.print(Panel(Markdown(harmless(text), hyperlinks=False), border_style="cyan", expand=False))
+        self.console.print(Panel(_Block(text), border_style="cyan", padding=0))
 
     def ask(self, action: Action) -> Consent:
         self.rest()
@@ -116,13 +118,20 @@ class Screen(PlainScreen):
         return "yes" if answer in ("y", "yes") else "always" if always and answer in ("a", "always") else "no"
 
 
-def _markdown(text: str) -> RenderableType:
-    # A link shows its address, and a tag its brackets: nothing in a reply is hidden.
-    rendered = Markdown(harmless(text), hyperlinks=False, code_theme="ansi_dark")
-    rendered.parsed = (
-        MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).parse(rendered.markup)
-    )
-    return Padding(rendered, (0, 2))
+@dataclass(frozen=True)
+class _Block:
+    """Some Markdown, without the empty lines that Rich puts around code, lists and tables."""
+
+    text: str
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        # A link shows its address, and a tag its brackets: nothing in a reply is hidden.
+        markdown = Markdown("", hyperlinks=False, code_theme="ansi_dark")
+        markdown.parsed = _PARSER.parse(harmless(self.text))
+        lines = console.render_lines(Padding(markdown, (0, 2)), options.reset_height(), new_lines=True)
+        filled = [row for row, line in enumerate(lines) if any(segment.text.strip() for segment in line)]
+        for line in lines[filled[0] : filled[-1] + 1] if filled else ():
+            yield from line
 
 
 def _finished(text: str) -> int:

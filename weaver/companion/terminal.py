@@ -1,10 +1,13 @@
 """The interactive chat: line editing, its history, and a few commands."""
 
+import asyncio
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
-from prompt_toolkit import PromptSession
+from prompt_toolkit import PromptSession, prompt
+from prompt_toolkit.application import get_app, run_in_terminal
 from prompt_toolkit.history import History
 from prompt_toolkit.key_binding import KeyBindings
 from rich.text import Text
@@ -18,7 +21,9 @@ from weaver.companion.chat import Chat
 from weaver.companion.screen import Screen
 
 MOST_RECALLED = 500
+LOOK_SECONDS = 5
 HELP = """/new    start a new conversation
+/names  set the agent's name and yours
 /tools  list the tools
 /quit   leave, as Ctrl-D does
 Ctrl-C stops a reply. Alt-Enter starts a new line. The arrows and Ctrl-R bring back earlier messages."""
@@ -44,14 +49,16 @@ def converse(chat: Chat, screen: Screen) -> None:
     keys = KeyBindings()
     keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
     session: PromptSession[str] = PromptSession(history=_History(chat), key_bindings=keys)
+
+    def look_out() -> None:
+        get_app().create_background_task(_show_messages(chat, screen))
+
     _welcome(chat, screen)
     if chat.conversation.first_run:
         _turn(screen, chat.greet)
     while True:
-        if chat.scope.private:
-            channels.deliver(chat.home, screen.message, only_terminal=True)
         try:
-            text = session.prompt([("bold ansicyan", "› ")], prompt_continuation="  ").strip()
+            text = session.prompt([("bold ansicyan", "› ")], prompt_continuation="  ", pre_run=look_out).strip()
         except KeyboardInterrupt:
             if not session.default_buffer.text:
                 screen.notice("Ctrl-D or /quit leaves.\n")
@@ -60,16 +67,37 @@ def converse(chat: Chat, screen: Screen) -> None:
             return
         if text in ("/quit", "/exit"):
             return
-        if re.fullmatch(r"/[a-z?]+", text):
+        if text == "/names" and chat.scope.private:
+            _ask_names(chat, screen)
+        elif re.fullmatch(r"/[a-z?]+", text):
             screen.notice(_command(chat, text) + "\n")
         elif text:
             _turn(screen, partial(chat.send, text))
+
+
+async def _show_messages(chat: Chat, screen: Screen) -> None:
+    """What the heartbeat or a job left for the terminal appears above the line being typed."""
+    while chat.scope.private:
+        if channels.for_terminal(chat.home):
+            await run_in_terminal(lambda: channels.deliver(chat.home, screen.message, only_terminal=True))
+            chat.conversation.reload()  # the log has it, and the owner may answer it
+        await asyncio.sleep(LOOK_SECONDS)
+
+
+def _ask_names(chat: Chat, screen: Screen) -> None:
+    with suppress(KeyboardInterrupt, EOFError):
+        agent = prompt("  The agent's name: ", default=first_run.name_of(chat.home, "IDENTITY"))
+        owner = prompt("  Your name: ", default=first_run.name_of(chat.home, "USER"))
+        if agent.strip() or owner.strip():
+            _turn(screen, partial(chat.name, agent, owner))
 
 
 def _welcome(chat: Chat, screen: Screen) -> None:
     where = "private" if chat.scope.private else f"group {chat.scope.group}"
     name = records.harmless(records.clean(first_run.name_of(chat.home, "IDENTITY"))) or "Weaver"
     screen.console.print(Text.assemble((name, "bold"), (f" · {chat.conversation.model_name} · {where} · /help", "dim")))
+    if chat.conversation.first_run:
+        screen.notice("First run: you are about to meet. /names skips the introductions.")
     if not chat.listening():
         screen.notice("Listening is paused, so nothing is logged. `weaver resume` ends that.", "yellow")
     if chat.scope.private and (waiting := records.read(chat.home, "approvals")):

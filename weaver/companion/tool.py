@@ -16,6 +16,7 @@ class Action:
     exactly: str = ""  # all that will happen; an action that has this is external
     permission: str = ""  # the standing permission to offer, where a narrow one covers it
     always_ask: bool = False
+    later: Arguments | None = None  # the arguments that mean the same at a later time, where the given ones would not
 
 
 @dataclass(frozen=True)

@@ -86,4 +86,5 @@ def _schedule(home: Home, when: str, task: str) -> Action:
         timetable.add(home, job)
         return f"Scheduled as {job.id}. It runs while `weaver serve` does."
 
-    return Action(f"schedule {job.when}: {shorten(job.task, 60)}", run, f"Add to {timetable.PATH}:\n+ {job}")
+    summary, exactly = f'schedule "{shorten(job.task, 60)}" ({squeeze(when)})', f"Add to {timetable.PATH}:\n+ {job}"
+    return Action(summary, run, exactly, later={"when": job.when, "task": job.task})
