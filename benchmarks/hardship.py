@@ -134,10 +134,12 @@ def offline(folder: Path) -> str:
         "ANTHROPIC_API_KEY": "ambient",
         "TAVILY_API_KEY": "ambient",
     }
-    runs = """init,say I am allergic to kiwi.,remember I live in Porto.,consolidate,index,ask kiwi,ask --unasked kiwi,search kiwi,
-        context,list,topics,related me,history,review,status,doctor,today,checkpoint here,heartbeat,refresh,cron list,approvals,
-        chat -m hello,hook,mcp,token,serve --idle 2,connect claude-code,vault archive,vault verify,vault push,export,sync,undo,
-        forget --match kiwi --yes --history,demo""".split(",")
+    runs = """
+        init, say I am allergic to kiwi., remember I live in Porto., consolidate, index, ask kiwi, ask --unasked
+        kiwi, search kiwi, context, list, topics, related me, history, review, status, doctor, today, checkpoint
+        here, heartbeat, refresh, cron list, approvals, chat -m hello, hook, mcp, token, serve --idle 2, connect
+        claude-code, vault archive, vault verify, vault push, export, sync, undo, forget --match kiwi --yes
+        --history, demo""".split(",")
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "am I allergic?"})
     for line in runs:
         traced = [
@@ -151,7 +153,7 @@ def offline(folder: Path) -> str:
             *weaver(root, *line.split()),
         ]
         done = subprocess.run(
-            traced, input=event if line == "hook" else "", capture_output=True, text=True, env=env, cwd=folder
+            traced, input=event if line.strip() == "hook" else "", capture_output=True, text=True, env=env, cwd=folder
         )
         assert "words only" not in done.stderr and "Usage:" not in done.stderr, (line, done.stderr)
         assert not re.search(r"AF_INET", trace.read_text()), (line, trace.read_text())

@@ -125,10 +125,12 @@ def test_the_promises_hold_after_every_step(machines, seed):  # noqa: F811
             life.check(each)
 
 
-PIECES = """- |* |  - |# |## 09:15 |---|```|~~|[[|]]|[fact] |](|)| (|; |, |"|#^|^abcd1234| ^abcd1234|[2026-10-03](x.md#^a)|[2026-13-45](../y.md#^b)
-|replaced |retired 2026-01-01|on 9999-99-99|aliases: |type: |[|{|: |14:02 |25:61 |user: |agent/k: |**09:15 user:** |> 👤 A: |<!-- weaver:start -->|<!-- weaver:end a:bcde -->
-|<!--|&#99999999;|&#55357;|I |my wife |Mila |is |allergic to |31 February |last |since |in 999 years |0001|?|.|\0|\r|杭|İ|password is """.replace(
-    "\n", ""
+PIECES = (
+    '- |* |  - |# |## 09:15 |---|```|~~|[[|]]|[fact] |](|)| (|; |, |"|#^|^abcd1234| ^abcd1234|['
+    "2026-10-03](x.md#^a)|[2026-13-45](../y.md#^b)|replaced |retired 2026-01-01|on 9999-99-99|a"
+    "liases: |type: |[|{|: |14:02 |25:61 |user: |agent/k: |**09:15 user:** |> 👤 A: |<!-- weaver"
+    ":start -->|<!-- weaver:end a:bcde -->|<!--|&#99999999;|&#55357;|I |my wife |Mila |is |alle"
+    "rgic to |31 February |last |since |in 999 years |0001|?|.|\x00|\r|杭|İ|password is "
 ).split("|")
 noise = st.lists(st.one_of(st.sampled_from([*PIECES, "\n", "\n", "\n- "]), st.text(max_size=3)), max_size=40).map(
     "".join

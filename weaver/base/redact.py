@@ -70,6 +70,8 @@ def _looks_random(match: re.Match[str]) -> bool:
 
 def _is_password(match: re.Match[str]) -> bool:
     value = match["secret"]
+    if value.startswith("(["):  # a fact's citation
+        return False
     if match["weak"] is not None:  # "changed my password to …", "wifi password …": only what no prose looks like
         return " " not in value and len(value) >= 6 and bool(re.search(r"\d", value) and re.search(r"[^\W\d]", value))
     words = value.lower().strip("?!*_").split()

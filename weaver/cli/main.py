@@ -22,7 +22,7 @@ SECTIONS = {
     "In the background": "runs.consolidate runs.watch runs.schedule agents.serve agents.stop recall.index",
     "The companion": "chat.heartbeat chat.cron chat.approvals chat.refresh",
     "Keeping it safe": "keeping.doctor keeping.sync vault.vault transfer.export",
-    "For programs": "agents.hook agents.mcp agents.token",
+    "For programs": "agents.hook agents.mcp agents.token start.completion",
 }
 _MODULES = {
     name: module for listed in SECTIONS.values() for module, name in (each.split(".") for each in listed.split())

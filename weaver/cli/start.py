@@ -124,3 +124,12 @@ def context(group: str | None, budget: int | None, explain: bool) -> None:
     print(prompt.text)
     if prompt.left_out:
         tell(f"Left out to fit {prompt.budget:,} characters: {'; '.join(prompt.left_out)}.")
+
+
+@click.command(epilog=example('eval "$(weaver completion bash)"', "weaver completion fish | source"))
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that completes commands in a shell."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(click.get_current_context().find_root().command, {}, "weaver", "_WEAVER_COMPLETE", f"{shell}_source")
