@@ -18,6 +18,7 @@ function line({ entry, facts, unread }, isTarget) {
     facts.map(became),
     unread && entry.role !== "agent" && h("span.muted", "Not read yet"));
   shown.append(action("Forget…", () => forget(entry.id), "text.danger.reveal"));
+  shown.tabIndex = -1;
   shown.classList.toggle("target", isTarget);
   return shown;
 }

@@ -7,6 +7,7 @@ import { iconButton } from "../widgets.js";
 import { arrange } from "./layout.js";
 
 const ALL_LINKS_UP_TO = 60;
+const FEW_TOPICS = 40;
 const LONGEST_NAME = 22;
 const LETTER = 7; // pixels, about
 const ROOM_FOR_A_NAME = 9000; // square pixels
@@ -78,6 +79,7 @@ export function graph(topics, links) {
   function draw() {
     const lit = pointed ? new Set([pointed, ...pointed.near.keys()]) : sought;
     const taken = [];
+    const air = nodes.length > FEW_TOPICS ? 14 : 0; // between names
     discs.forEach((disc, place) => {
       const [cx, cy] = onScreen(disc);
       const values = { cx, cy, r: (disc.radius + 6) * view.scale };
@@ -89,10 +91,10 @@ export function graph(topics, links) {
       const [x, y] = onScreen(node);
       const r = radius(node);
       const inView = x > node.width / 2 && x < view.width - node.width / 2 && y > 0 && y + r + 18 < view.height;
-      const box = { x, y: y + r, width: node.width + 12 };
+      const box = { x, y: y + r, width: node.width + air };
       const dim = Boolean(lit) && !lit.has(node);
       const named = inView && !dim && taken.length < (view.width * view.height) / ROOM_FOR_A_NAME
-        && taken.every((o) => Math.abs(o.x - x) * 2 > o.width + box.width || Math.abs(o.y - box.y) > 30);
+        && taken.every((o) => Math.abs(o.x - x) * 2 > o.width + box.width || Math.abs(o.y - box.y) > 16 + air);
       if (named) taken.push(box);
       node.element.setAttribute("transform", `translate(${x} ${y})`);
       node.element.setAttribute("tabindex", named || (lit && inView && node.wasNamed) ? 0 : -1);

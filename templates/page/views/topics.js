@@ -26,7 +26,7 @@ function shelves(found) {
 export async function topics(query) {
   const asGraph = query.has("graph");
   const { topics: all, links } = asGraph ? await get("graph") : { topics: await get("topics") };
-  const title = heading("Topics", "A page for each person, thing and subject in your life.");
+  const title = heading("Topics", "A page for each person, thing and subject.");
   if (!all.length) return [title, empty("No topics yet", "They appear with the first facts. Add one on Home.")];
   const input = h("input", { type: "search", placeholder: "Find a topic", "aria-label": "Find a topic" });
   const drawn = asGraph && graph(all, links);

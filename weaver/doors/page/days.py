@@ -10,7 +10,7 @@ from weaver.index.schema import ROW_BITS
 from weaver.store.logs import Entry
 from weaver.workspace.scope import Scope
 
-# Files first, so that only the chosen files' rows are read.
+# Files first, so that only their rows are read. Write `+u.part`, or SQLite builds an index of every row instead.
 UNITS_BY_FILE = f"files p CROSS JOIN units u ON u.row BETWEEN p.id << {ROW_BITS} AND (p.id + 1 << {ROW_BITS}) - 1"
 _LOGS = "p.kind = 'log' AND p.grp = ?"
 
@@ -30,7 +30,7 @@ def activity(index: Index, first: str, last: str, *, scope: Scope) -> dict[str, 
     """For each day with a log: how many entries it has, and how many facts were last said on it."""
     span = (checked_day(first), checked_day(last))
     sql = f"""SELECT p.day, count(*) FROM {UNITS_BY_FILE}
-        WHERE {_LOGS} AND p.day BETWEEN ? AND ? AND u.part = 0 GROUP BY 1"""
+        WHERE {_LOGS} AND p.day BETWEEN ? AND ? AND +u.part = 0 GROUP BY 1"""
     said = index.db.execute(sql, (scope.group, *span)).fetchall()
     sql = "SELECT day, count(*) FROM facts WHERE current IN (0, 1) AND day BETWEEN ? AND ? GROUP BY 1"
     learned = dict(index.db.execute(sql, span)) if scope.private else {}
@@ -52,7 +52,7 @@ def log(index: Index, day: str, *, scope: Scope) -> dict[str, object]:
     day = checked_day(day) if day else _nearest(index, scope, "max", "<=", today) or today
     sql = f"""SELECT u.row IN (SELECT row FROM pending), {catalog.ENTRY_COLUMNS}
         FROM {UNITS_BY_FILE}
-        WHERE {_LOGS} AND p.day = ? AND u.part = 0 ORDER BY p.path, u.row"""
+        WHERE {_LOGS} AND p.day = ? AND +u.part = 0 ORDER BY p.path, u.row"""
     rows = [(bool(row[0]), Entry(*row[1:])) for row in index.db.execute(sql, (scope.group, day))]
     became = _facts_made(index, day) if scope.private else {}
     return {

@@ -29,7 +29,8 @@ def topic(index: Index, name: str) -> dict[str, object]:
     page = found.topic
     sql = (
         f"SELECT {catalog.ENTRY_COLUMNS} FROM {UNITS_BY_FILE} WHERE p.kind IN "
-        "('page', 'note') AND u.kind = 'note' AND u.part = 0 AND (p.path = ? OR instr(coalesce(u.whole, u.text), '[['))"
+        "('page', 'note') AND +u.kind = 'note' AND +u.part = 0 AND (p.path = ? OR instr(coalesce(u.whole, "
+        "u.text), '[['))"
     )
     notes = [
         items.of_entry(entry, "note")
