@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -140,7 +141,7 @@ def test_mcp_tools(home, transport, request):
             async def call(tool, ok=True, **arguments):
                 result = await client.call_tool(tool, arguments)
                 assert result.is_error != ok, result
-                return result.content[0].text, (result.structured_content or {}).get("hits")
+                return result.content[0].text, re.findall(r"\^(\w+)\)", result.content[0].text)
 
             assert {tool.name for tool in (await client.list_tools()).tools} == {"say", "ask", "get", "memory"}
             assert "Already heard" in (await call("say", text="I live in Porto."))[0]
@@ -150,11 +151,11 @@ def test_mcp_tools(home, transport, request):
             _, (saved,) = await call(
                 "memory", action="save", text="Backups use restic.", category="procedure", tags=["ops"]
             )
-            _, (updated,) = await call("memory", action="update", id=saved["id"], text="Backups use borg.")
-            assert updated["by_agent"] and (await call("memory", action="list", tags=["ops"]))[1] == [updated]
+            _, (updated,) = await call("memory", action="update", id=saved, text="Backups use borg.")
+            assert home.fact("borg").by_agent and (await call("memory", action="list", tags=["ops"]))[1] == [updated]
             assert (await call("memory", action="search", text="borg"))[1] == [updated]
             assert "stands until" in (await call("memory", action="update", id=owners.id, text="Mila loves crowds."))[0]
-            await call("memory", action="delete", id=updated["id"])
+            await call("memory", action="delete", id=updated)
             assert "No fact has" in (await call("memory", ok=False, action="delete", id="nope"))[0]
             assert "hates crowds" in (await client.read_resource("weaver://context")).contents[0].text
 

@@ -18,19 +18,18 @@ def memory(
     id: str = "",
     category: str | None = None,
     tags: Sequence[str] = (),
-) -> tuple[str, Answer]:
-    """What to tell the agent, and the items concerned."""
+) -> str:
+    """What to tell the agent."""
     if action not in ACTIONS:
         raise WeaverError(f"Unknown action {action!r}. Use one of: {', '.join(ACTIONS)}.")
     if action in ("update", "delete") and not id:
         raise WeaverError(f"To {action} a fact, give its id. The actions search and list show ids.")
     if action == "search":
-        answer = workspace.search(text, category=category, tags=tags)
-        return str(answer), answer
+        return str(workspace.search(text, category=category, tags=tags))
     if action == "list":
         found = workspace.facts(category=category, tags=tags)[::-1]
         answer = Answer(tuple(found[:MOST_LISTED]), len(found[MOST_LISTED:]))
-        return str(answer) if found else "No fact matches.", answer
+        return str(answer) if found else "No fact matches."
     if action == "delete":
         said, item = "Retired. It stays as history; only its owner can erase it.", workspace.retire(id)
     elif action == "update" and workspace.why(id).fact.by_agent:
@@ -40,4 +39,4 @@ def memory(
         said = "Saved as your own note." + (
             f" {id} is in the owner's words, and stands until they correct it or you delete it." * (action == "update")
         )
-    return f"{said}\n{item}", Answer((item,))
+    return f"{said}\n{item}"

@@ -146,10 +146,9 @@ def status(as_json: bool) -> None:
     if as_json:
         return show_json(found)
     server = found["server"]
-    waiting = [
-        f"{count(found['unread'], 'entry', 'entries')} unread",
-        *[f"{found['in_review']} waiting for review"] * bool(found["in_review"]),
-    ]
+    queues = {"in_review": "for review", "approvals": "for approval", "undelivered": "to be delivered"}
+    waiting = [f"{count(found['unread'], 'entry', 'entries')} unread"]
+    waiting += [f"{found[name]:,} waiting {what}" for name, what in queues.items() if found[name]]
     rows = {
         "Workspace": found["workspace"],
         "Memory": ", ".join([count(found["facts"], "fact"), *waiting]),

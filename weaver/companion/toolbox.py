@@ -47,9 +47,7 @@ def _memory_tools(workspace: Workspace) -> list[Tool]:
 
     def memory(action: str, text: str = "", id: str = "", category: str = "", tags: Sequence[str] = ()) -> Action:
         def run() -> str:
-            return actions.memory(
-                workspace, action, text=text, id=id.lstrip("^"), category=category or None, tags=tags
-            )[0]
+            return actions.memory(workspace, action, text=text, id=id.lstrip("^"), category=category or None, tags=tags)
 
         return Action(squeeze(f"memory {action} {id} {shorten(text, 80)}"), run)
 

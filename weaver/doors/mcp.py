@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import ToolAnnotations
 
 from weaver import __version__, actions
 from weaver.api import Workspace, parts_of
@@ -16,8 +16,10 @@ from weaver.doors import conversation, pausing, reme
 from weaver.recall.items import Answer
 
 Category = Literal["fact", "preference", "procedure", "research", "event"]
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+# Text alone: given structured content too, a client shows its model that instead, at several times the tokens.
+_TEXT: dict[str, Any] = {"structured_output": False}
+_READS: dict[str, Any] = _TEXT | {"annotations": ToolAnnotations(read_only_hint=True, open_world_hint=False)}
+_WRITES: dict[str, Any] = _TEXT | {"annotations": ToolAnnotations(destructive_hint=False, open_world_hint=False)}
 
 
 @contextmanager
@@ -29,33 +31,27 @@ def _explained() -> Iterator[None]:
         raise ToolError(str(error)) from error
 
 
-def _result(text: str, answer: Answer) -> CallToolResult:
-    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=answer.to_json())
-
-
 def server(opened: Callable[[], Workspace]) -> MCPServer:
     made = MCPServer(
         "weaver", instructions=shipped("templates/prompts/mcp.md"), version=__version__, log_level="CRITICAL"
     )
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def ask(
         question: str, budget: int = 2000, since: str | None = None, until: str | None = None, as_of: str | None = None
-    ) -> CallToolResult:
+    ) -> str:
         """Ask the owner's memory. Gives facts and the words they stand on, best first, within `budget` characters.
         Dates may be part of the question ("last weekend"), or given as 2026-10-03."""
         with _explained():
-            answer = opened().ask(question, budget=budget, since=since, until=until, as_of=as_of)
-            return _result(str(answer), answer)
+            return str(opened().ask(question, budget=budget, since=since, until=until, as_of=as_of))
 
-    @made.tool(annotations=_READS)
-    def get(id: str, around: int = 3) -> CallToolResult:
+    @made.tool(**_READS)
+    def get(id: str, around: int = 3) -> str:
         """Read what was said around a hit, given its id or its `path:line`."""
         with _explained():
-            answer = Answer(tuple(opened().get(id, around=around)))
-            return _result(str(answer), answer)
+            return str(Answer(tuple(opened().get(id, around=around))))
 
-    @made.tool(annotations=_WRITES, structured_output=False)
+    @made.tool(**_WRITES)
     def say(text: str, role: Literal["user", "agent"] = "user", session: str | None = None) -> str:
         """Log a message. With the role `user`, give the owner's own words exactly, never a summary of them."""
         with _explained():
@@ -66,19 +62,19 @@ def server(opened: Callable[[], Workspace]) -> MCPServer:
                 return "Already heard. Hooks log this conversation, so there is no need to call `say`."
             return f"Logged as ^{opened().say(text, role=role, session=session).id}."
 
-    @made.tool(annotations=_WRITES)
+    @made.tool(**_WRITES)
     def memory(
         action: Literal["save", "search", "list", "update", "delete"],
         text: str = "",
         id: str = "",
         category: Category | None = None,
         tags: list[str] | None = None,
-    ) -> CallToolResult:
+    ) -> str:
         """Work with facts. save: keep `text` as a note of your own. search: find the words in `text`. list: the
         newest facts. update: replace the fact `id` with `text`. delete: retire the fact `id`.
         `category` and `tags` label what is saved, and filter what is found."""
         with _explained():
-            return _result(*actions.memory(opened(), action, text=text, id=id, category=category, tags=tags or ()))
+            return actions.memory(opened(), action, text=text, id=id, category=category, tags=tags or ())
 
     @made.resource("weaver://context", mime_type="text/markdown")
     def context() -> str:
@@ -96,7 +92,7 @@ def reme_server(opened: Callable[[], Workspace]) -> MCPServer:
         with _explained():
             return action(opened(), values)[0]
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def search(
         query: str, limit: int = 5, min_score: float = 0, start_date: str | None = None, end_date: str | None = None
     ) -> str:
@@ -105,37 +101,37 @@ def reme_server(opened: Callable[[], Workspace]) -> MCPServer:
             reme.search, query=query, limit=limit, min_score=min_score, start_date=start_date, end_date=end_date
         )
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def read(path: str, start_line: int | None = None, end_line: int | None = None) -> str:
         """Read a file of the memory."""
         return answered(reme.read, path=path, start_line=start_line, end_line=end_line)
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def traverse(path: str | list[str], depth: int = 1, direction: str = "both") -> str:
         """List the topic pages that are linked with this one."""
         return answered(reme.traverse, path=path, depth=depth, direction=direction)
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def daily_list(date: str = "") -> str:
         """List a day's logs; by default today's."""
         return answered(reme.daily_list, date=date)
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def frontmatter_read(path: str) -> str:
         """Read a file's front matter."""
         return answered(reme.frontmatter_read, path=path)
 
-    @made.tool(annotations=_WRITES)
+    @made.tool(**_WRITES)
     def auto_memory_cc(session_id: str) -> str:
         """Log what a Claude Code conversation holds that the memory lacks."""
         return answered(reme.auto_memory_cc, session_id=session_id)
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def version() -> str:
         """The server's version."""
         return answered(reme.version)
 
-    @made.tool(annotations=_READS)
+    @made.tool(**_READS)
     def health_check() -> str:
         """Whether the server is well."""
         return answered(reme.health_check)

@@ -7,6 +7,7 @@ from typing import Any
 from weaver.base import activity
 from weaver.base.errors import WeaverError
 from weaver.base.lock import is_held
+from weaver.companion import channels, records
 from weaver.curate import history, review, spool
 from weaver.doors import pausing
 from weaver.index import catalog
@@ -38,6 +39,8 @@ def status(parts: Parts) -> dict[str, Any]:
         "facts": facts,
         "unread": unread + len(spool.waiting(home)),
         "in_review": len(review.waiting(home)),
+        "approvals": len(records.read(home, "approvals")),
+        "undelivered": len(channels.waiting(home)),
         "model": model,
         "embeddings": home.settings.embeddings_model if embeddings.wanted(home) else None,
         "last_consolidation": f"{run.at.replace('T', ' ')}, {run.added} new" if run else None,

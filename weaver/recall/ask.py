@@ -29,6 +29,7 @@ LEAST_WORDS = 0.18
 LEAST_COSINE = 0.3
 # Scores are log odds: what is this far behind the best is padding.
 FARTHEST_BEHIND = 7.5
+FARTHEST_IF_FAINT = 3.5
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,11 @@ def _bearing(ranking: Ranking) -> Any:
     cosine, least = found.get("cosine", 0.0), LEAST_COSINE - 0.07 * found["asks_mine"]
     if not np.any(pointed_at | (found["words_known"] >= LEAST_WORDS) | (cosine >= least)):
         return np.zeros(len(ranking.scores), bool)
-    by_context = (found["words_before"] + found["words_after"] > 0) | (found["dialogue"] & (found["window_4"] > 0))
-    by_link = found["linked_topic"] + found["followed_topic"] + found["after_period"] + found["asks_amount*money"] > 0
-    return pointed_at | found["any_word"] | by_context | by_link | (cosine >= LEAST_COSINE * 0.6)
+    answers = found["asked_before"] > 0
+    in_dialogue = found["dialogue"] & ((found["window_4"] > 0) | (cosine >= LEAST_COSINE / 2))
+    by_link = found["linked_topic"] + found["followed_topic"] + found["asks_amount*money"] > 0
+    faintly = (found["words_before"] * found["agent"] + found["after_period"] > 0) | (cosine >= LEAST_COSINE / 2)
+    near_the_best = ranking.scores > ranking.scores.max() - FARTHEST_IF_FAINT
+    return (
+        pointed_at | found["any_word"] | (cosine >= least) | answers | in_dialogue | by_link | (faintly & near_the_best)
+    )
