@@ -79,6 +79,7 @@ export function graph(topics, links) {
   function draw() {
     const lit = pointed ? new Set([pointed, ...pointed.near.keys()]) : sought;
     const taken = [];
+    const most = nodes.length > FEW_TOPICS ? (view.width * view.height) / ROOM_FOR_A_NAME : Infinity;
     const air = nodes.length > FEW_TOPICS ? 14 : 0; // between names
     discs.forEach((disc, place) => {
       const [cx, cy] = onScreen(disc);
@@ -86,6 +87,7 @@ export function graph(topics, links) {
       for (const [name, value] of Object.entries(values)) grounds[place].setAttribute(name, value);
     });
     faint.setAttribute("d", lines(always));
+    faint.classList.toggle("dim", Boolean(lit));
     strong.setAttribute("d", pointed ? lines([...pointed.near.keys()].map((other) => [pointed, other])) : "");
     for (const node of lit ? new Set([...lit, ...nodes]) : nodes) {
       const [x, y] = onScreen(node);
@@ -93,7 +95,7 @@ export function graph(topics, links) {
       const inView = x > node.width / 2 && x < view.width - node.width / 2 && y > 0 && y + r + 18 < view.height;
       const box = { x, y: y + r, width: node.width + air };
       const dim = Boolean(lit) && !lit.has(node);
-      const named = inView && !dim && taken.length < (view.width * view.height) / ROOM_FOR_A_NAME
+      const named = inView && !dim && taken.length < most
         && taken.every((o) => Math.abs(o.x - x) * 2 > o.width + box.width || Math.abs(o.y - box.y) > 16 + air);
       if (named) taken.push(box);
       node.element.setAttribute("transform", `translate(${x} ${y})`);
