@@ -222,3 +222,32 @@ def test_someone_elses_repository_is_never_committed_to(tmp_path, initialised):
         inner.run(command, env=env)
     assert inner.facts() == ["I live in Porto."]
     assert outer.commits() == 1 and outer.git("diff", "--cached") == ""
+
+
+def test_a_fact_written_by_hand_gives_way_only_to_newer_words(home):
+    home.write("memory/topics/me.md", "- I live in Oslo.\n")
+    home.tell("I live in Paris.", at="2015-01-01T10:00")
+    assert home.facts() == ["I live in Oslo."]
+    home.tell("I live in Rome.")
+    assert home.facts() == ["I live in Rome."]
+
+
+def test_typing_after_an_id_under_a_fact_or_over_the_end_marker_loses_nothing(home):
+    home.tell("I prefer window seats.", "I am allergic to kiwi.")
+    seats, kiwi = home.fact("seats"), home.fact("kiwi")
+    home.edit(seats.path, f"^{seats.id}", f"^{seats.id} Except at night.")
+    home.edit(MEMORY, f"#^{kiwi.id}))", f"#^{kiwi.id}))\n  - carry an EpiPen")
+    home.api.consolidate()
+    assert home.fact("I prefer window seats. Except at night.").id == seats.id
+    assert "- I am allergic to kiwi.\n  - carry an EpiPen\n" in home.read(MEMORY)
+    home.delete_line(MEMORY, "weaver:end")
+    home.write(MEMORY, home.read(MEMORY) + "Mine.\n## People\n")
+    home.api.consolidate()
+    assert home.read(MEMORY).endswith("-->\nMine.\n## People\n")
+
+
+def test_correcting_a_log_corrects_its_fact(home):
+    home.tell("My dentist is in Lisbn.")
+    home.edit("memory/2026-10-03.md", "Lisbn", "Lisbon")
+    home.api.consolidate()
+    assert home.facts() == ["My dentist is in Lisbon."] and home.run("doctor").stdout.endswith("All is well.\n")

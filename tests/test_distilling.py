@@ -41,7 +41,7 @@ def test_lasting_statements_are_kept_in_the_owners_words(home, either):
 
 
 def test_a_pronoun_gets_its_person_only_when_there_is_just_one(home, either):
-    home.tell("Suggest a cake for my uncle Rui, he's diabetic.")
+    home.tell("Suggest a cake for my uncle Rui to try, he's diabetic.")
     home.tell("Suggest a cake for my aunt and my niece to share, she is allergic to nuts.", at="2026-10-04T10:00")
     assert home.facts() == ["my uncle Rui's diabetic.", "she is allergic to nuts."]
 
@@ -105,6 +105,7 @@ def test_a_new_value_supersedes_the_old(home, either, old, new):
         ("I live in Porto.", "My sister Ines lives in Braga now."),
         ("I paid the plumber 120 euros today.", "I paid the plumber 80 euros today."),
         ("I am allergic to kiwi.", "I no longer eat meat."),
+        ("My friend works at Google.", "My friend works at Stripe."),
     ],
 )
 def test_another_thing_supersedes_nothing(home, either, old, new):
@@ -236,3 +237,32 @@ def test_proposals_that_replace_each_other_may_be_accepted_in_any_order(home, or
     for place in order:
         home.run("review", "--accept", waiting[place]["fact"]["id"])
     assert home.facts() == ["I work at Cobalt."] and len(home.facts(past=True)) == 3
+
+
+def test_a_name_home_and_employer_outlast_mere_likenesses(home, either):
+    known = ["I live in Lisbon.", "I work at Acme.", "My name is Dana."]
+    home.tell(*known, at="2026-09-01T10:00")
+    home.tell(
+        "I usually go by train.",
+        "I moved to Linux last year.",
+        "I dreamt I live in Tokyo.",
+        "I had a job at McDonalds as a teenager.",
+        "I live in fear of spiders.",
+        "I work at the kitchen table most days.",
+    )
+    assert set(known) <= set(home.facts())
+
+
+def test_drafts_stories_and_struck_notes_are_not_facts_but_a_label_hides_nothing(home, either):
+    home.write(
+        "memory/2026-10-01.md",
+        "System: Debian 12 on the NAS\n\n- I am deaf.\n- ~~I am moving to Rome~~\n- TODO: buy milk\n\n## Novel "
+        "draft\n\nMy name is Ishmael.\n",
+    )
+    home.tell(
+        "I have HIV.",
+        "Draft an email to Tom:\nI work at Initech. I live in Austin.",
+        "Write a story for my kid.\nI am a dragon. I live in Mordor.",
+        "My character is a wizard. I live in Hogwarts.",
+    )
+    assert home.facts() == ["I am deaf.", "I have HIV."]

@@ -75,7 +75,7 @@ def test_the_formats_read_as_described():
     assert (entry.at, entry.role, entry.text) == (
         "2026-10-03T14:02",
         "user",
-        "Mila hates crowds.\nJazz would suit her.",
+        "Yevgenia hates drizzle.\nUmbrellas annoy her too.",
     )
     lines = examples("markdown page")[0].values[0].splitlines()
     found = [facts.read(line, "memory/topics/me.md", 1) for line in lines]

@@ -158,3 +158,22 @@ def test_a_running_server_and_the_vectors_forget_too(home, meaning, server):
         and outside_git(home, "quux") == []
     )
     assert "Porto" in str(server.post("/v1/ask", {"question": "where do I live?"}))
+
+
+@pytest.mark.parametrize("word", ["health", "user", "topics", "person", "memory"])
+def test_weavers_own_words_are_not_the_owners(home, word):
+    home.tell("My wife Mila is allergic to kiwi.", "I have asthma.")
+    before = home.snapshot()
+    home.run("forget", "--match", word, "--yes")
+    assert home.snapshot() == before
+
+
+def test_a_wrapped_name_is_found_and_an_earlier_version_is_named(home):
+    home.write("notes.md", "Keep.\n\nI saw Dr\nLee on Monday.\n")
+    home.run("forget", "--match", "Dr Lee", "--yes")
+    assert home.read("notes.md") == "Keep.\n\n"
+    old = home.api.remember("The baby is due in March.")
+    assert (
+        f"weaver forget {old.id}"
+        in home.run("forget", home.api.update(old.id, "The baby is due in April.").id, "--yes").stdout
+    )

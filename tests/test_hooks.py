@@ -264,3 +264,12 @@ def test_connect_leaves_broken_settings_alone(home):
     user.write(".claude.json", "{ // a comment")
     assert "nothing was changed" in home.run("connect", "claude-code", ok=False).stderr
     assert list(user.snapshot()) == [".claude.json"]
+
+
+def test_a_slip_in_the_settings_loses_no_message(home):
+    home.write("weaver.toml", "bad = 1")
+    hook(home, "UserPromptSubmit", prompt="thanks")
+    assert "unknown setting" in home.run("status", ok=False).stderr
+    home.write("weaver.toml", "")
+    home.api.consolidate()
+    assert logged(home) == [("user", "thanks")]

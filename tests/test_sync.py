@@ -198,3 +198,38 @@ def test_forcing_keeps_what_the_other_machine_pushed_meanwhile(machines):
     agree(a, b)
     assert a.facts() == ["I live in Porto.", "My wife Mila hates crowds."]
     assert not in_git(a, "zorblax") and not in_git(b, "zorblax") and "orblax" not in remote.git("log", "-p", "--all")
+
+
+@pytest.mark.parametrize("who", [0, 1])
+def test_a_page_that_forgetting_emptied_can_be_used_again(machines, who):
+    a, b, _ = machines
+    a.api.remember("I have asthma.")
+    synced(a, b)
+    a.run("forget", "--match", "asthma", "--yes")
+    machines[who].api.remember("I am allergic to penicillin.")
+    synced(a, b, a)
+    agree(a, b)
+    assert a.facts() == ["I am allergic to penicillin.", "My wife Mila hates crowds."]
+
+
+def test_what_one_machine_undid_the_others_run_does_not_bring_back(machines):
+    a, b, _ = machines
+    a.api.say("I like tea.")
+    synced(a, b)
+    for home in (a, b):
+        home.api.consolidate()
+    a.api.undo()
+    synced(a, b, a)
+    agree(a, b)
+    assert a.facts() == ["My wife Mila hates crowds."]
+
+
+def test_a_page_that_only_the_other_machine_made_is_forgotten_too(machines):
+    a, b, _ = machines
+    a.api.say("My therapist is Dr Zorblax.")
+    synced(a, b)
+    b.api.consolidate()
+    a.run("forget", "--match", "zorblax", "--yes", "--history")
+    a.run("sync", "--force")
+    synced(b, a)
+    assert not in_git(a, "zorblax") and not in_git(b, "zorblax")

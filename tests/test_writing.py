@@ -158,6 +158,14 @@ SECRETS = [
     ("Authorization: Bearer {}", "abcDEF123456ghiJKL"),
     ("-----BEGIN RSA " + "PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", "MIIEowIBAAKCAQEA1234567890abcdef"),
     ("DB_PASSWORD={}", "pa55word99"),
+    ("My password for the bank is {}", "Tulip99!"),
+    ("The wifi password for the office is {}.", "blue bicycle"),
+    ("My password is:\n{}", "hunter77"),
+    ("the password is just {}", "hunter2"),
+    ("My new password will be {}", "Zebra!991"),
+    ("my pw is {}", "hunter2x9"),
+    ("changed my password to {} today", "s3cr3tpw"),
+    ("curl -u admin:{} localhost", "S3cretPass9"),
 ]
 
 
@@ -179,6 +187,8 @@ def test_a_secret_reaches_no_file_index_commit_or_model(home, model, sentence, s
         "id 123e4567-e89b-12d3-a456-426614174000",
         "my password is too short, they say",
         "I forgot my password again",
+        "The password is checked by the server on each request.",
+        "switch password hashing to argon2id",
         "the key is under the flowerpot",
         "order 1234 5678 9012 3456",
         "see http://localhost:8080/a@b and a task-management-for-beginners guide",

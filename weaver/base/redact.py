@@ -37,13 +37,24 @@ _NAMED_KEY = (
 _PASSWORD_WORDS = (
     "password passwd passphrase passcode pwd passwort contraseña senha пароль 密码 密碼 パスワード 비밀번호"
 )
-_PASSWORD = (
-    rf"(?i)(?:{'|'.join(_PASSWORD_WORDS.split())}|mot de passe|(?:seed|recovery) phrase|_pass\b)"
+_PASSWORD_HINTS = ("pass", " phrase", "pw", *_PASSWORD_WORDS.split()[6:])
+_PASSWORD_NAMED = (
+    rf"(?i)(?:{'|'.join(_PASSWORD_WORDS.split())}|mot de passe|(?:seed|recovery) phrase|_pass\b|\bpw\b)"
     r"(?: (?:for|to|of|on|at)(?: [\w.'@-]{1,40}){1,4}?)?[\"'*]{0,2}"
-    r"(?: ?[:=：]|\s(?:is now|is still|is set to|is|was|ist|es|est|é)\b:?|['’]s\b|[是为は은는]|(?P<weak> to\b|(?= )))"
-    r"[ \t*]{0,4}(?P<secret>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”"
+)
+# A word with letters and digits, which no prose has, is the password however loosely it is brought in.
+_PASSWORD_SHAPED = (
+    _PASSWORD_NAMED
+    + r"(?: (?:is|was|will|should|be|set|to|always|just|now|still|simply|actually|probably|currently)){0,4}"
+    r"(?::?\s{1,4})(?P<secret>(?=\S{0,200}?\d)(?=\S{0,200}?[^\W\d])(?![\"'`“(<$]|os\.)\S{6,200}?)(?=[.,;。]?(?:\s|$))"
+)
+_PASSWORD = (
+    _PASSWORD_NAMED
+    + r"(?: ?[:=：]|\s(?:is now|is still|is set to|is|was|will be|ist|es|est|é)\b:?+|['’]s\b|[是为は은는])"
+    r"(?:(?<=is:)\r?\n)?[ \t*]{0,4}(?P<secret>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”"
     r"|(?=\S{0,200}?[\d_@#$%&*+=])\S{1,200}?(?=[.,;。]?(?:\s|$))|[^\s,;。][^\n.,;。]{0,200})"
 )
+_USER_FLAG = r"(?:\s-u|--user)[ =][\"']?[^\s:\"']{1,100}:(?P<secret>(?![\d$]\w*(?:\s|$))[^\s\"']{4,200})"
 _PIN = r"(?i)\b(?:pin|cvv|cvc)(?: code| number)?(?: for(?: \w{1,20}){1,3}?)?(?: is:?| ?[:=]) ?(?P<secret>\d{3,8})\b"
 _CARD = r"(?<![\w.-])[2-6]\d{3}(?:(?:[ -]?\d{4}){3}(?:\d{3})?|[ -]?\d{6}[ -]?\d{4,5})(?![\w-]|\.\d)"
 
@@ -70,14 +81,20 @@ def _looks_random(match: re.Match[str]) -> bool:
 
 def _is_password(match: re.Match[str]) -> bool:
     value = match["secret"]
-    if value.startswith("(["):  # a fact's citation
-        return False
-    if match["weak"] is not None:  # "changed my password to …", "wifi password …": only what no prose looks like
-        return " " not in value and len(value) >= 6 and bool(re.search(r"\d", value) and re.search(r"[^\W\d]", value))
     words = value.lower().strip("?!*_").split()
     if not words or value.startswith(("$", "<", "(", "os.")):
         return False
-    return words[0] not in _PROSE and words[:2] not in (["correct"], ["correct", "but"], ["correct", "and"])
+    # "…is checked by the server" tells what happens to it. A passphrase is seldom a sentence of that shape.
+    passive = (
+        len(words) > 1
+        and words[0].endswith(("ed", "ing", "en"))
+        and words[1] in _PROSE | {"by", "as", "when", "once", "twice", "and", "using"}
+    )
+    return (
+        words[0] not in _PROSE
+        and not passive
+        and words[:2] not in (["correct"], ["correct", "but"], ["correct", "and"])
+    )
 
 
 def _passes_luhn(match: re.Match[str]) -> bool:
@@ -96,7 +113,9 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...]
     ((":aa",), _BOT_TOKEN, _always),
     (("bearer", "authorization"), _HEADER, _looks_random),
     (("key", "secret", "token"), _NAMED_KEY, _looks_random),
-    (("pass", " phrase", *_PASSWORD_WORDS.split()[4:]), _PASSWORD, _is_password),
+    (_PASSWORD_HINTS, _PASSWORD_SHAPED, _always),
+    (_PASSWORD_HINTS, _PASSWORD, _is_password),
+    (("curl ",), _USER_FLAG, _always),
     (("pin ", "pin:", "pin=", "cvv", "cvc"), _PIN, _always),
 )
 _LONG = 20_000

@@ -79,7 +79,7 @@ def consolidate(index: Index, meaning: Meaning, model: LanguageModel | None, *, 
             outcome.tokens, outcome.rejected = dict(reader.model.tokens), dict(+reader.rejected)
         if not dry_run and (outcome.read or not outcome.problems):
             with save.editing(index):
-                outcome.changes += save.write(index, outcome.run, "edit", lambda draft: None)
+                outcome.changes += save.settle_edits(index, outcome.run)
                 subject = f"Consolidate {count(outcome.read, 'entry', 'entries')}: {outcome.changes.summary}"
                 subject = subject if outcome.read else "Keep what was edited or logged since the last run"
                 outcome.commit = save.finish(index, outcome.run, subject, outcome.changes, quiet=not outcome.read)
@@ -188,8 +188,10 @@ class _Run:
         if self.index.home.settings.review:
             self.outcome.waiting += review.hold(draft, valid)
         else:
+            read_before = {record.day for record in catalog.records(self.index, "verb = 'made' GROUP BY day")}
             for proposal in valid:
-                draft.take(proposal)
+                corrected = draft.unfounded_like(proposal) if proposal.entry.day in read_before else ()
+                draft.take(replace(proposal, improves=proposal.improves + corrected))
         for day, entries in groupby(self.done, key=lambda entry: entry.day):
             draft.records += ledger.reading(
                 draft.run, "model" if self.reader else "rules", day, [e.token for e in entries]

@@ -104,6 +104,11 @@ def write(index: Index, run: str, kind: str, change: Callable[[Draft], object]) 
     return changes_in(draft)
 
 
+def settle_edits(index: Index, run: str) -> Changes:
+    """Carry what was edited in the blocks over to the pages. Call inside `editing`."""
+    return write(index, run, "edit", lambda draft: None)
+
+
 def finish(
     index: Index, run: str, subject: str, changes: Changes, *, quiet: bool = False, also: Sequence[str] = ()
 ) -> str:
@@ -115,7 +120,7 @@ def finish(
         except Changed:
             if not tries_left:
                 raise
-            changes += write(index, run, "edit", lambda draft: None)
+            changes += settle_edits(index, run)
     body = "\n".join(changes.lines(LISTED_IN_COMMIT))
     message = "\n\n".join(filter(None, [shorten(squeeze(subject), 72), body, f"Weaver-Run: {run}"]))
     return git.commit(index.home, message + "\n", also, quiet=quiet)

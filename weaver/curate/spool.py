@@ -29,6 +29,12 @@ def sift(home: Home, meaning: Meaning, reader: Reader | None, problems: list[str
     """Move what lasts into the logs, and drop the rest. Returns what was let in."""
     entries = sorted(waiting(home), key=lambda entry: entry.at)
     let_in, judged = [], set[str]()
+    if entries and home.settings.capture == "verbatim":  # they waited while the settings were unreadable
+        let_in = [replace(entry, path=f"memory/{entry.day}.md") for entry in entries]
+        if not dry_run:
+            journal.append(home, let_in)
+            drop(home, {entry.id for entry in entries})
+        return let_in
     try:
         for heard in listening.hear(entries):
             passes = any(map(reader.gate, reader.passages(heard))) if reader else rules.lasting([heard], meaning)

@@ -62,7 +62,7 @@ def _aliases(name: str, *others: str) -> tuple[str, ...]:
 def _move(index: Index, old: Topic, new: Topic, subject: str) -> None:
     """The new page is written first and the old one removed last, so that a crash loses nothing."""
     home, run = index.home, save.new_run()
-    changes = save.write(index, run, "edit", lambda draft: None)
+    changes = save.settle_edits(index, run)
     source = home.read(old.page)
     save.rewrite(home, new.page, partial(_joined, source, old, new))
     if old.page != new.page:

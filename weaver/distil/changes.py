@@ -31,7 +31,8 @@ _VALUES = {
 }
 # Things that someone has one of at a time, and the ways of saying so.
 _SLOTS = {
-    "employer": r"(?:works?|working) (?:as an? [\w -]{2,30} )?(?:at|for)|(?:new )?job (?:at|with)|employer is(?: now)?"
+    "employer": r"(?:works?|working) (?:as an? [\w -]{2,30} )?(?:at|for)|(?:new|my|got a) job (?:is )?(?:at|with)"
+    r"|employer is(?: now)?"
     r"|employed (?:at|by)|started at",
     "home": r"(?:lives?|living|based) in|(?:moved|relocated)(?: from \w+(?: \w+)?| back| house)? to",
     "name": r"name is(?: now)?|call me|go by",
@@ -42,6 +43,8 @@ _SLOT = {
     name: re.compile(rf"(?i)\b(?:{ways}) (?!the (?:morning|evening|weekend)|home\b|night\b|\d)(?P<value>[^,.;]+)")
     for name, ways in _SLOTS.items()
 }
+_NOT_NOW = lexicon.pattern("dreamt dreamed dream had was were thought wish said told hope want once")
+_NO_NAME = lexicon.pattern("a an the my our fear hope denial night home")
 _ATTRIBUTE = re.compile(r"(?i)\b(?:is|are|costs?|(?:runs|listens) on|moved to|changed to)(?: now)? (?P<value>[^,;]+)")
 
 
@@ -77,10 +80,15 @@ def _slot(text: str, subject: frozenset[str]) -> tuple[str, frozenset[str]]:
         return "", frozenset()
     for name, pattern in _SLOT.items():
         found = pattern.search(text)
-        if found and not lexicon.NEGATION.search(text[max(found.start() - 12, 0) : found.start()]):
-            personal = lexicon.FIRST_PERSON.match(text) or found.start() < 6 or found["value"][0].isupper()
-            if personal and not (name == "name" and subject & _SEVERAL):
-                return name, frozenset(keywords(found["value"])[:1])
+        if not found or _NOT_NOW.search(text[: found.start()]) or lexicon.NEGATION.search(text[: found.start()][-12:]):
+            continue
+        # Only a name fills these: not "I live in fear", "I go by train" or "I moved to Linux".
+        value = found["value"].removeprefix("the ") if found["value"][4:5].isupper() else found["value"]
+        untyped = text.islower() and len(words(value)) < 4 and not _NO_NAME.match(value) and "go by" not in text
+        a_name = (value[0].isupper() or untyped) and not (name == "home" and lexicon.SOFTWARE.match(value))
+        several = subject & _SEVERAL and (name == "name" or subject <= _SEVERAL)
+        if a_name and not several:
+            return name, frozenset(keywords(value)[:1])
     found = _ATTRIBUTE.search(text)
     if found and subject and not (subject - {"name"}) <= _SEVERAL and len(words(text[: found.start()])) <= 7:
         # "The rent is 900" and "the rent is due on the 1st" fill different slots, so the value's form is part of it.
@@ -121,6 +129,12 @@ def plainly_replaces(old: Shape, new: Shape) -> bool:
 def about_another(old: Shape, new: Shape) -> bool:
     """A second child, another service's port: both name their subject, and neither mentions the other's."""
     mine, theirs = old.subject - new.terms, new.subject - old.terms
+    if (
+        old.subject
+        and old.subject == new.subject <= _SEVERAL
+        and not (lexicon.CHANGE.search(new.text) or "now" in words(new.text))
+    ):
+        return True  # "my friend" need not be the same friend
     if (mine & (PEOPLE | old.names) and theirs & (PEOPLE | new.names)) or (
         old.subject & new.subject & _SEVERAL
         and old.names

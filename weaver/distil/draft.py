@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from itertools import islice
 
 from weaver.base.syntax import digest
@@ -20,6 +21,7 @@ from weaver.store.pages import LineEdit, Topic
 from weaver.store.sources import Evidence
 
 MOST_CITES = 5
+HAND_EDIT_DAYS = 3
 RECENT_FACTS = 150
 
 
@@ -102,7 +104,21 @@ class Draft:
                 each.entry for each in catalog.evidence(self.index, fact) if each.entry.role != "agent" or fact.by_agent
             ]
             self._said[fact.id] = max(((entry.at, entry.text) for entry in found), default=(fact.day, ""))
+        if fact.by_hand:  # nothing tells when it was edited, so only what was said lately can be newer
+            lately = str(self.index.home.now().date() - timedelta(HAND_EDIT_DAYS))
+            return max(self._said[fact.id][0], lately), fact.text
         return self._said[fact.id]
+
+    def unfounded_like(self, proposal: Proposal) -> tuple[Fact, ...]:
+        """Facts that were made of the proposal's entry before someone corrected its words in the log."""
+        same_day = catalog.facts_where(self.index, "f.current = 1 AND f.day = ?", proposal.entry.day)
+        wanted = set(keywords(proposal.text))
+        alike = [
+            f
+            for f in same_day
+            if f.cites[0].entry == proposal.entry.id or 2 * len(wanted.intersection(keywords(f.text))) >= len(wanted)
+        ]
+        return tuple(fact for fact in alike if not catalog.standing(self.index, [fact]))
 
     def has_replaced(self, entry: Entry) -> bool:
         return entry.id in self._replacing
@@ -133,7 +149,7 @@ class Draft:
                 fact = self._with_ties(fact, old)
                 self.supersede(old, fact, proposal.entry.day)
             elif fact.current:
-                fact = self.supersede(fact, old, old.day)  # a late arrival is history from the start
+                fact = self.supersede(fact, old, self.said(old)[0][:10])  # a late arrival is history from the start
         return fact
 
     def _with_ties(self, new: Fact, old: Fact) -> Fact:

@@ -22,6 +22,7 @@ _PLAIN = re.compile(
     r"|(?:'?m|'s| am| is| are) (?:also |severely )?(?:allergic to|vegetarian|vegan|diabetic))\b"
     rf"|(?i:my (?:favou?rite \w+|name|birthday) is|(?:my|our) {_KIN}(?:'s name is| is called| is named)) "
     r"|(?i:i|we) moved to [A-Z]"
+    rf"|(?i:i(?:'?m| am| have) (?:\w+ ){{0,2}}{lexicon.HEALTH.pattern.removeprefix('(?i)')})"
 )
 _ONLY_NOW = re.compile(
     r"(?i)\b(?:it|that|this|these|those|you|your|one|version|option|idea|first|second|latter|when|how|if|today"

@@ -6,6 +6,7 @@ from datetime import date
 from weaver.base import dates
 from weaver.distil import lexicon
 
+_A_PERSON = lexicon.pattern("i my me he she his her")
 _YEARLY = lexicon.pattern("birthday anniversary born")
 _ABOUT_ME = re.compile(
     r"(?i)(?:my (?:full |first |last )?name(?: is|'s)|call me|i(?:'?m| am) (?:an? (?!bit|little|big|huge)"
@@ -78,7 +79,8 @@ def label(text: str, kind: str, said: str) -> tuple[str, tuple[str, ...], str]:
 def tags(text: str, kind: str = "", category: str = "fact") -> tuple[str, ...]:
     relative = bool(lexicon.RELATIVE.search(text))
     found = {
-        "health": bool(lexicon.HEALTH.search(text)) or (kind == "health" and category != "event"),
+        "health": bool(lexicon.HEALTH.search(text))
+        or (kind == "health" and category != "event" and (relative or bool(_A_PERSON.search(text)))),
         "family": relative and category != "event",
         "profile": category == "fact"
         and bool(_ABOUT_ME.match(text) or (kind == "profile" and not relative and lexicon.FIRST_PERSON.search(text))),

@@ -51,10 +51,17 @@ PERSON_VERBS = """hates loves likes prefers dislikes enjoys adores lives works t
     doesn't-eat doesn't-like has-moved moved-to"""
 
 HEALTH = pattern(
-    """allerg\\w+ intoleran\\w+ anaphyla\\w+ epipen asthma\\w* diabet\\w+ coeliac celiac epilep\\w+ migraines? arthritis
-    medication prescri\\w+ diagnos\\w+ \\d+-?mg inhaler insulin blood-pressure blood-type cholesterol surgery
-    pregnan\\w+
-    adhd autis\\w+ depression dementia cancer chemo\\w* chronic injur\\w+ reacts-to gluten lactose thyroid eczema"""
+    """allerg\\w+ intoleran\\w+ anaphyla\\w+ epipen asthma\\w* diabet\\w+ coeliac celiac epilep\\w+ migraines?
+    arthritis medication prescri\\w+ diagnos\\w+ \\d+-?mg inhaler insulin blood-pressure blood-type cholesterol
+    surgery pregnan\\w+ hiv hepatitis deaf blind disabled wheelchair hearing-aids? anxiety bipolar ptsd ocd
+    dyslexi\\w+ parkinson\\w* alzheimer\\w* crohn\\w* hypertension pacemaker heart-condition sclerosis lupus
+    apn[oe]+a endometriosis adhd autis\\w+ depression dementia cancer chemo\\w* chronic injur\\w+ reacts-to gluten
+    lactose thyroid eczema"""
+)
+SOFTWARE = pattern(
+    """linux unix windows mac\\w* ios android iphone ubuntu debian fedora arch nixos postgres\\w* mysql sqlite python
+    rust go typescript react vim neovim emacs firefox chrome gmail outlook github gitlab aws azure docker
+    kubernetes notion obsidian slack teams"""
 )
 PREFERENCE = pattern(
     """prefers? likes? loves? hates? dislikes? enjoys? adores? favou?rite can'?t-stand cannot-stand would-rather fan-of

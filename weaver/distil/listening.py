@@ -76,7 +76,7 @@ def hear(entries: Sequence[Entry], owner: str = "") -> Iterator[Heard]:
             agent[key] = entry
         elif entry.role in TRUSTED and (not entry.speaker or gist(entry.speaker) in gist(owner).split()):
             if entry.role == "note":
-                yield Heard(entry)
+                yield Heard(entry, playing=statements.heads_other_words(entry.heading))
                 continue
             if statements.starts_play(entry.text):
                 play_left[key] = PLAY_TURNS

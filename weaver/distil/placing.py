@@ -140,7 +140,7 @@ def pairs(proposal: Proposal, near: Sequence[Neighbour], draft: Draft, meaning: 
 
 
 def _is_later(fact: Fact, proposal: Proposal, draft: Draft) -> bool:
-    return fact.day >= proposal.entry.day and draft.said(fact)[0] > proposal.entry.at
+    return (fact.day >= proposal.entry.day or fact.by_hand) and draft.said(fact)[0] > proposal.entry.at
 
 
 def inheriting(proposal: Proposal, replaced: tuple[Fact, ...]) -> Proposal:

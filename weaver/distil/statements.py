@@ -15,13 +15,18 @@ LONGEST_MESSAGE = 20_000  # nobody types more; what follows is a paste
 
 _HANDING_OVER = any_of(
     "summari[sz]e translate proofread rewrite reword rephrase correct assess critique forwarded fix-the-grammar "
-    "fix-this edit-this check-this review-this read-this reply-to respond-to turn-this is-this improve-this "
+    "draft compose write-an? fix-this edit-this check-this review-this read-this reply-to respond-to turn-this "
+    "is-this improve-this "
     "what-does-this the-following here-is here's heres wrote says said sent-me got-this this-is-from"
 )
+_FICTION = any_of("story poem novel fiction monologue scene script song")
+_NOT_MINE = re.compile(rf"(?i)\b(?:{_FICTION}|drafts?|(?:e-?mail|letter|message|text) from|quotes?|excerpt|template)\b")
 _PASTED = [
     re.compile(each)
     for each in (
         r"(?s)(?:```|~~~).*?(?:```|~~~|\Z)",
+        r"~~[^~\n]{1,2000}~~|(?im:^\W{0,4}to ?do:.*)",
+        rf"(?is)\b(?:write|tell|continue|start) (?:me )?(?:an?|the|this) (?:\w+ )?{_FICTION}\b[^\n]{{0,200}}\n.*",
         r"(?s)<(weaver-\w+|[a-z]+(?:[-_][a-z]+)+)\b[^>\n]{0,300}>.*?(?:</\1>|\Z)",
         r"(?m)^[ \t]*(?:>|\$ |\{|\[?\{?\"|\||at \S+\(|File \"|Traceback|[A-Z]\w{0,30}(?:Error|Exception):).*",
         r"(?ims)^(?:-{2,} ?(?:forwarded|original) message|(?:from|subject): |dear \w{1,30}[ ,]).*",
@@ -40,14 +45,16 @@ _PASTED = [
     )
 ]
 _PLAY = re.compile(
-    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|make[ -]believe|mock interview|act as|you be (?:the|a|my)"
+    r"(?i)\b(?:role[ -]?play\w*|pretend\w*|in character|my character|make[ -]believe|mock interview|act as"
+    r"|you be (?:the|a|my)"
     r"|(?:let'?s|lets|shall we|we) (?:practi[sc]e (?:an? )?(?:dialog|conversation|interview)\w*|rehearse|imagine)"
     r"|(?:let'?s|lets|shall we) (?:practi[sc]e|play|try a (?:\w+ )?game)|i(?:'?ll| will) (?:play|be) the"
     r"|you(?:'re| are) (?:a|an|the|my) \w+(?: \w+)?(?: and|,) i|play (?:the|a) (?:part|role))\b"
     r"|(?:^|[.!?] )be an? \w+(?: \w+)?[.,]"
 )
 _SUPPOSED = re.compile(
-    r"(?i)(?:suppos(?:e|ing)|imagine|hypothetically|(?:let'?s )?say (?:i|we|someone|my)|if i (?:were|had|won)|i wish)\b"
+    r"(?i)(?:suppos(?:e|ing)|imagine|hypothetically|(?:let'?s )?say (?:i|we|someone|my)|if i (?:were|had|won)"
+    r"|i wish|i dream(?:t|ed))\b"
 )
 _END_OF_PLAY = re.compile(r"(?i)\b(?:stop|enough|out of character|end scene|for real|seriously|unrelated|anyway)\b")
 _ABBREVIATION = "".join(rf"(?<!\b{each})" for each in r"Dr Mr Ms Mrs St Prof vs no e\.g i\.e [A-Z] [ap]\.m".split())
@@ -104,6 +111,11 @@ def own_words(text: str) -> str:
 
 def starts_play(text: str) -> bool:
     return bool(_PLAY.search(text[:LONGEST_MESSAGE]))
+
+
+def heads_other_words(heading: str) -> bool:
+    """Whether what stands under a heading is someone else's, or made up."""
+    return bool(_NOT_MINE.search(heading))
 
 
 def ends_play(text: str) -> bool:

@@ -16,6 +16,8 @@ _TITLE = r"(?:Dr|Mr|Mrs|Ms|Prof|Miss)\.? "
 _NAME = rf"(?P<name>(?:{_TITLE})?{_WORD}(?: {_WORD})?)"
 _TIE = rf"(?P<tie>(?i:{any_of(lexicon.FAMILY + ' ' + lexicon.PETS + ' ' + lexicon.ROLES)}))"
 _WHOSE = rf"(?P<whose>(?i:my|our|the)|{_WORD}['’]s) (?:[a-z-]+ )??"
+_BY_CATEGORY = {"preference": "Preferences", "procedure": "Routines", "event": "Events", "research": "Research"}
+GENERAL_PAGES = frozenset(map(slug, (OWNER, "Health", "Family", "Notes", *lexicon.SUBJECTS, *_BY_CATEGORY.values())))
 _ONE_AT_A_TIME = ("wife", "husband", "partner", "spouse", "girlfriend", "boyfriend", "fiance", "fiancee")
 _TIES = [
     re.compile(each)
@@ -159,6 +161,5 @@ def _general_page(text: str, names: Names, category: str, tags: tuple[str, ...])
     counts = {name: len(cue.findall(text)) for name, cue in lexicon.SUBJECTS.items()}
     name = max(counts, key=lambda each: counts[each])
     if not counts[name]:
-        by_category = {"preference": "Preferences", "procedure": "Routines", "event": "Events", "research": "Research"}
-        name = "Family" if "family" in tags else by_category.get(category, "Notes")
+        name = "Family" if "family" in tags else _BY_CATEGORY.get(category, "Notes")
     return names.topic(slug(name), name)

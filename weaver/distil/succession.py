@@ -70,6 +70,14 @@ def ruled_out(pair: Pair) -> bool:
     old, new = pair.old, pair.new
     if changes.about_another(old, new) or (old.slot != new.slot and {old.slot, new.slot} <= changes.NAMED_SLOTS):
         return True
+    # A name, a home or an employer gives way to another, or to words about that very one, but not to a likeness.
+    telling = lexicon.CHANGE.search(new.text) or _NOW.search(new.text) or _ENDING.search(new.text) or pair.announces > 1
+    if (
+        old.slot in changes.NAMED_SLOTS
+        and not old.value & pair.new_message.terms
+        and (not telling or lexicon.SOFTWARE.search(new.text))
+    ):
+        return True
     # A taste or an allergy ends only by words about that very thing.
     taste = _TASTE.search(old.text)
     thing = frozenset(keywords(old.text[taste.end() :])) - _TASTE_TERMS if taste else frozenset()

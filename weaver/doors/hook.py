@@ -73,10 +73,10 @@ def _handled(root: Path, options: dict[str, str]) -> object:
     except (OSError, ValueError):
         from weaver.doors import events
         from weaver.parts import Parts
-        from weaver.workspace.home import open_home
+        from weaver.workspace.home import open_for_listening
         from weaver.workspace.scope import scope_of
 
-        parts = Parts(open_home(root), scope_of(options.get("group")))
+        parts = Parts(open_for_listening(root), scope_of(options.get("group")))
         if "serve" in options and not activity.server(root):
             _launch(root, parts.home.state("launched"))
         return events.handle(parts, request, warm=False)

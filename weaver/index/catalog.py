@@ -25,7 +25,7 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def entries(index: Index, where: str, *args: object) -> list[Entry]:
-    sql = f"SELECT {ENTRY_COLUMNS} FROM {UNITS} WHERE +u.kind = 'entry' AND u.part = 0 AND {where}"
+    sql = f"SELECT {ENTRY_COLUMNS} FROM {UNITS} WHERE +u.kind = 'entry' AND +u.part = 0 AND {where}"
     return [Entry(*row) for row in index.db.execute(sql, args)]
 
 
@@ -33,7 +33,7 @@ def entries_on(index: Index, day: str) -> list[Entry]:
     """The private entries of one day, in the order written."""
     sql = (
         f"SELECT {ENTRY_COLUMNS} FROM files p CROSS JOIN units u ON {_IN_FILE} WHERE p.day = ? AND p.grp = '' "
-        "AND u.part = 0"
+        "AND +u.part = 0"
     )
     return [Entry(*row) for row in index.db.execute(f"{sql} ORDER BY p.path, u.row", (day,))]
 

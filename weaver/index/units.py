@@ -144,6 +144,7 @@ def of_note(path: str, lines: Sequence[str], shown: block.Block) -> list[Piece]:
     typed = [
         Entry(digest(path, line), "", "", "note", "", line, path, lines.index(line, shown.rows.start) + 1)
         for line in shown.stray
+        if line in lines
     ]
     pieces = list(_of_entries("note", _without_boilerplate(path, _paragraphs(path, lines)) + typed))
     for edit in filter(None, shown.edits().values()):

@@ -62,6 +62,7 @@ def examine(parts: Parts, connected: list[str]) -> list[Finding]:
         _backlog,
         _citations,
         _git,
+        _sync,
         partial(_hooks, connected),
         _model,
         _vault,
@@ -182,7 +183,7 @@ def _backlog(parts: Parts) -> Iterator[Finding]:
 def _citations(parts: Parts) -> Iterator[Finding]:
     facts, topics = parts.read(lambda index: (catalog.facts_where(index, "1"), catalog.topics(index)))
     standing = {fact.id for fact in parts.read(lambda index: catalog.standing(index, facts))}
-    lost = [fact for fact in facts if fact.id not in standing]
+    lost = [fact for fact in facts if fact.current and fact.id not in standing]
     for fact in lost[:MOST_NAMED]:
         message = (
             f'{fact.path}:{fact.line} "{shorten(squeeze(fact.text), 60)}" (^{fact.id}) is withheld: its source '
@@ -247,6 +248,14 @@ def _git(parts: Parts) -> Iterator[Finding]:
             "`weaver consolidate` commits them, or says why not.",
             partial(_commit, home),
         )
+
+
+def _sync(parts: Parts) -> Iterator[Finding]:
+    home = parts.home
+    remote = not git.obstacle(home) and git.ask(home, "remote")
+    unsent = git.ask(home, "log", "--format=%ct", "HEAD", "--not", "--remotes").split() if remote else []
+    if unsent and (days := int(home.now().timestamp() - int(unsent[-1])) // 86_400) > SILENT_DAYS:
+        yield Finding("sync", "problem", f"The remote lacks what was committed {days} days ago.", "Run `weaver sync`.")
 
 
 def _commit(home: Home) -> None:

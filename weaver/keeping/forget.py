@@ -46,7 +46,7 @@ def forget(index: Index, ids: Sequence[str], match: str | None, *, history: bool
         home.lock("run", wait=120, busy="A consolidation is under way. Try again when it has ended."),
         save.editing(index),
     ):
-        save.write(index, run, "edit", lambda draft: None)
+        save.settle_edits(index, run)
         found = preview(index, ids, match)
         # The marks come first: if this is cut short, nothing can bring back what is already gone.
         today, marks = home.today(), sorted(found.marks)
@@ -119,8 +119,11 @@ def _out_of_reach(home: Home, found: Traces, history: bool) -> list[str]:
         f"{path} holds it, and is not a file that Weaver edits. Remove it there yourself."
         for path in _holding(home, found.matches)
     ]
+    beyond += [
+        f"An earlier version stays, as the fact ^{key}. `weaver forget {key}` erases it too." for key in found.earlier
+    ]
     if (home.root / ".git").exists() and not history:
-        beyond.append("Git's history still holds it. Run this again with --history, by --match, to erase it there.")
+        beyond.append("Git's history still holds it. `weaver forget --match TEXT --history` erases it there.")
     if not git.obstacle(home) and git.run(home, "remote").strip():
         how = (
             "`weaver sync --force` replaces the remote's history"
@@ -130,6 +133,9 @@ def _out_of_reach(home: Home, found: Traces, history: bool) -> list[str]:
         beyond.append(
             f"The git remote and your other machines have it until they sync: {how}. A host may keep old "
             "commits for a while."
+        )
+        beyond.append(
+            "What another machine has logged and not yet synced is unknown here. Forget it again after a sync."
         )
     return [
         *beyond,

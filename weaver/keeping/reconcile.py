@@ -1,6 +1,5 @@
 """After a merge: what two machines each made of the same words becomes one fact, and the later value wins."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from weaver.distil import placing
@@ -12,12 +11,17 @@ from weaver.store import sources
 from weaver.store.facts import Fact
 
 
-def reconcile(draft: Draft, arrived: Iterable[str], meaning: Meaning) -> None:
-    """`arrived` are the ids of facts that the other side made while this side made its own."""
-    arrived = set(arrived)
+def reconcile(draft: Draft, arrived: set[str], taken_back: set[str], meaning: Meaning) -> None:
+    """`arrived` are the ids of facts that the other side made while this side made its own.
+    Both sides made those in `taken_back`, and one has since undone or deleted them."""
+    for undone in (each for each in catalog.facts_by_id(draft.index, taken_back) if not each.by_hand):
+        draft.facts[undone.id] = None
+        for old in catalog.facts_where(draft.index, "f.successor = ? AND f.successor != ''", undone.id):
+            if old.id not in taken_back:
+                draft.put(replace(old, struck=False, until="", successor=""))
     twice = {key for (key,) in draft.index.db.execute("SELECT id FROM facts GROUP BY id HAVING count(*) > 1")}
     for filed in catalog.facts_by_id(draft.index, twice):  # on two pages; saving leaves it on one
-        draft.put(filed)
+        draft.facts.setdefault(filed.id, filed)
     for key in sorted(arrived):
         if not (fact := draft.fact(key)):
             continue

@@ -19,10 +19,12 @@ from weaver.index.index import Index
 from weaver.index.meaning import Meaning
 from weaver.keeping import forget, merge, rewrite, scrub, traces
 from weaver.keeping.reconcile import reconcile
-from weaver.store import git, ledger
+from weaver.recall import reading
+from weaver.store import git, ledger, pages
 from weaver.store.git import GitFailed
 from weaver.store.ledger import Record
-from weaver.workspace.home import LEDGER, SPOOL, Home
+from weaver.store.pages import OWNER
+from weaver.workspace.home import LEDGER, SPOOL, TOPICS, Home
 
 TRIES = 4
 SYNCED = "refs/weaver/synced"  # the remote's commit that was last merged; a rewrite of the history rewrites it too
@@ -97,7 +99,7 @@ def _remote(home: Home) -> _Remote:
 
 def _commit(index: Index, subject: str, run: str = "") -> None:
     run = run or save.new_run()
-    changes = save.write(index, run, "edit", lambda draft: None)
+    changes = save.settle_edits(index, run)
     tracked = git.run(index.home, "ls-files", "-z", "--deleted").split("\0")
     save.finish(
         index,
@@ -140,6 +142,12 @@ def _records(home: Home, commit: str, verbs: str) -> list[Record]:
     return list(ledger.parse(found.splitlines()))
 
 
+def _fact_ids(home: Home, commit: str) -> set[str]:
+    return set(
+        re.findall(r"(?m) \^(\w{8})\b", git.ask(home, "grep", "-h", "--no-color", "-F", " ^", commit, "--", TOPICS))
+    )
+
+
 def _args(records: list[Record], verb: str) -> set[str]:
     return {each for record in records if record.verb == verb for each in record.args}
 
@@ -168,7 +176,7 @@ def _take_in(index: Index, meaning: Meaning, theirs: str, done: Synced) -> bool:
         home, "rev-parse", "-q", "--verify", "@{upstream}"
     )
     base = (last_seen or common) if erased_here or erased_there else common
-    merged = _merge_files(home, base, head, theirs, new_to_us | new_to_them, done)
+    merged = _merge_files(home, base, head, theirs, (new_to_us | new_to_them, new_to_us, new_to_them), done)
     if erased_here and erased_there:
         rewrite.without(home, _args(other, "forgot"), scrub.never, scrub.never)
         head = git.run(home, "rev-parse", "HEAD").strip()
@@ -179,8 +187,9 @@ def _take_in(index: Index, meaning: Meaning, theirs: str, done: Synced) -> bool:
     removed = _obey_forgetting(index, new_to_us) if new_to_us else []
     run = save.new_run()
     if not fast_forward:
-        arrived = {r.args[0] for r in other if r.verb == "made"} - {r.args[0] for r in ours if r.verb == "made"}
-        save.write(index, run, "sync", lambda draft: reconcile(draft, arrived, meaning))
+        made_here, made_there = ({r.args[0] for r in each if r.verb == "made"} for each in (ours, other))
+        taken_back = (made_here & made_there) - (_fact_ids(home, head) & _fact_ids(home, theirs))
+        save.write(index, run, "sync", lambda draft: reconcile(draft, made_there - made_here, taken_back, meaning))
     _commit(index, "Settle what two machines made of the same days", run)
     if erased_there:
         # The merge itself still held what only this machine had made of the forgotten words.
@@ -200,14 +209,23 @@ def _take_in(index: Index, meaning: Meaning, theirs: str, done: Synced) -> bool:
 
 def _obey_forgetting(index: Index, marks: set[str]) -> list[str]:
     changed = forget.erase(index.home, marks, scrub.never)
+    # A page that this machine made for those words is named after them.
+    for page in index.read(lambda: reading.topics(index)):
+        document = index.home.read(page.path)
+        if not page.facts and page.slug != OWNER and pages.is_bare(document.lines):
+            files.remove(document.path, expected=document.raw)
+            changed.append(page.path)
     forget.clear_caches(index)
     return [path for path in changed if not (index.home.root / path).exists()]
 
 
 def _merge_files(
-    home: Home, base: str, head: str, theirs: str, forgotten: set[str], done: Synced
+    home: Home, base: str, head: str, theirs: str, unknown: tuple[set[str], ...], done: Synced
 ) -> dict[str, tuple[str, bytes]]:
-    """Write each file that they changed. Returns the mode and content that each has in the merge commit."""
+    """Write each file that they changed. Returns the mode and content that each has in the merge commit.
+
+    `unknown` are the marks of forgetting that the base, ours and theirs have yet to obey.
+    """
     empty = git.run(home, "hash-object", "-w", "-t", "tree", "--stdin").strip()
     listed = git.run(home, "diff-tree", "-r", "-z", "--no-renames", base or empty, theirs).split("\0")
     modes = {path: meta.split()[1] for meta, path in zip(listed[::2], listed[1::2], strict=False)}
@@ -218,7 +236,10 @@ def _merge_files(
     )
     merged: dict[str, tuple[str, bytes]] = {}
     for path, found in progress(list(zip(paths, versions, strict=True)), "Merging"):
-        old, ours, other = (data and scrub.scrubbed(path, data, forgotten) if forgotten else data for data in found)
+        old, ours, other = (
+            scrub.scrubbed(path, data, marks) if data and marks else data
+            for data, marks in zip(found, unknown, strict=True)
+        )
         if modes[path] == "120000":  # a link stays in the history, and is not made on this machine
             merged[path] = (modes[path], other or b"")
             continue

@@ -11,15 +11,16 @@ from weaver.base.notices import progress
 from weaver.base.syntax import unescape
 from weaver.base.words import fold, is_unspaced, keywords, terms
 from weaver.curate import interests, review
+from weaver.distil.subjects import GENERAL_PAGES
 from weaver.index import catalog
 from weaver.index.index import Index
 from weaver.keeping import scrub
 from weaver.keeping.scrub import Matcher
-from weaver.store import block, facts, ledger, logs, pages, tree
+from weaver.store import facts, ledger, logs, tree
 from weaver.store.facts import Fact
 from weaver.store.logs import TRUSTED, Entry
 from weaver.store.pages import Topic
-from weaver.workspace.home import INTERESTS, LEDGER, REVIEW, SPOOL, Home
+from weaver.workspace.home import INTERESTS, LEDGER, SPOOL, Home
 
 WHOLE_WORD_BELOW = 6  # characters; "Ann" must not take "planning" with it
 _GAP = r"[\s_-]+"
@@ -32,6 +33,7 @@ class Traces:
     entries: dict[str, Entry] = field(default_factory=dict)
     pages: list[Topic] = field(default_factory=list)
     lines: list[tuple[str, int, str]] = field(default_factory=list)  # a path, a line number and the line
+    earlier: list[str] = field(default_factory=list)  # the ids of facts that stay, and that one of these replaced
     other_marks: set[str] = field(default_factory=set)
 
     def __bool__(self) -> bool:
@@ -87,13 +89,11 @@ def find(index: Index, ids: Sequence[str], match: str | None) -> Traces:
     traces.pages = [
         topic
         for topic in topics
-        if topic.slug != pages.OWNER and (traces.matches(topic.name) or traces.matches(topic.slug))
+        if topic.slug not in GENERAL_PAGES and (traces.matches(topic.name) or traces.matches(topic.slug))
     ]
     named = {topic.slug for topic in traces.pages}
     chosen += [
-        fact
-        for fact in all_facts
-        if named.intersection(fact.topics) or any(map(traces.matches, (fact.markup, *fact.tags)))
+        fact for fact in all_facts if named.intersection(fact.topics) or scrub.fact_matches(fact, traces.matches)
     ]
     cited = {each.entry.id for fact in chosen for each in catalog.evidence(index, fact)}
     cited |= {cite.entry for fact in chosen for cite in fact.cites} | set(asked)
@@ -108,7 +108,8 @@ def find(index: Index, ids: Sequence[str], match: str | None) -> Traces:
         fact.id: fact for fact in all_facts if _left_unfounded(index, fact, traces)
     }
     _find_emptied_pages(traces, topics, all_facts, documents)
-    _find_lines(home, traces, documents, by_log)
+    _find_lines(home, traces, documents)
+    traces.earlier = [fact.id for fact in all_facts if fact.successor in traces.facts and fact.id not in traces.facts]
     traces.other_marks |= {
         scrub.line_mark(alias) for topic in topics for alias in topic.aliases if traces.matches(alias)
     }
@@ -169,22 +170,19 @@ def _find_emptied_pages(
             traces.pages.append(topic)
 
 
-def _find_lines(
-    home: Home, traces: Traces, documents: dict[str, Sequence[str]], by_log: dict[str, list[Entry]]
-) -> None:
+def _find_lines(home: Home, traces: Traces, documents: dict[str, Sequence[str]]) -> None:
     """Whatever else holds the words: interests, notes, headings, and what people wrote in the curated files."""
-    asked_in = {line for line, interest in interests.listed(home).items() if interest.entry in traces.entries}
+    asked_in = {
+        line: each.id
+        for line, each in interests.listed(home).items()
+        if each.entry in traces.entries or traces.matches(line)
+    }
+    traces.other_marks |= set(asked_in.values())
     gone = {topic.page for topic in traces.pages}
     for path, lines in documents.items():
-        covered = {row for span in scrub.rows_of(by_log[path], lines) for row in span} if path in by_log else set()
-        if tree.kind_of(path) == "page" or path == REVIEW:
-            covered = {row for row in pages.bullet_rows(lines) if facts.read(lines[row], path, 0)}
-            covered |= set(range(markdown.front_matter_rows(lines) + 1)) if path in gone else set()
-        elif path not in by_log:
-            covered = {shown.row for shown in block.find(lines, path).shown}
-        for row, line in enumerate(lines):
-            if row not in covered and line.strip() and (path in gone or line in asked_in or traces.matches(line)):
-                traces.lines.append((path, row + 1, line))
-                traces.other_marks |= (
-                    {line.rpartition(" ^")[2].strip()} if path == INTERESTS and " ^" in line else set()
-                )
+        if path in gone or path == INTERESTS or traces.matches("\n".join(lines)):
+            free = scrub.free_rows(path, lines)
+            found = scrub.matching_rows(lines, free, traces.matches)
+            traces.lines += [
+                (path, row + 1, lines[row]) for row in free if path in gone or row in found or lines[row] in asked_in
+            ]

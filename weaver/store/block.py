@@ -78,6 +78,10 @@ def find(lines: Sequence[str], path: str) -> Block:
             markup = (line[bullet.end() : link.start()] + line[link.end() :]).strip()
             shown.append(Shown(link[3], markup, facts.follow(path, link[2]), row))
         elif line.strip() and line.rstrip() not in headings and not MORE.fullmatch(line.strip()):
+            if end is None:  # with the end marker gone, the block ends at the first line that Weaver did not write
+                return Block(range(start, row), shown)
+            if line[0].isspace() and shown and shown[-1].row == row - 1:  # a nested bullet needs its parent
+                stray.append(f"- {shown[-1].markup}")
             stray.append(line)
     if end is None:  # with the end marker gone, nothing can be told to be an edit
         return Block(range(start, len(lines)), shown, {}, stray)

@@ -21,6 +21,7 @@ TAG = re.compile(r"#[^\W\d][\w/-]*")
 RELATION = re.compile(r"(?:\[\[([^\[\]]{1,200})\]\] )?([a-z_]{2,40})(?:::)? \[\[([^\[\]]{1,200})\]\]")
 _DATE = r"\d{4}-\d\d-\d\d"
 _ID = re.compile(r" \^([\w-]{1,40})$")
+_ID_INSIDE = re.compile(r"\) \^[a-z0-9]{8}(?=[ ,;.])")
 _CATEGORY = re.compile(rf"\[({'|'.join(CATEGORIES)})\] +")
 _TRAILER = re.compile(rf" \((?=\[{_DATE}\]\(|retired {_DATE}|replaced \[)")
 _CITE = re.compile(rf'\[({_DATE})\]\(([^\s#()]+)#\^([\w-]+)(?: "([^"]*)")?\)(?:, |; |$)')
@@ -176,6 +177,8 @@ def read(line: str, path: str, number: int) -> Fact | None:
     rest = line[bullet.end() :].rstrip() if bullet else ""
     if not rest or rest.startswith(("[ ] ", "[x] ")) or RELATION.fullmatch(rest):
         return None
+    if not _ID.search(rest[-42:]) and (typed_after := _ID_INSIDE.search(rest)):
+        rest = rest[: typed_after.start() + 1] + rest[typed_after.end() :] + typed_after[0][1:]
     given = _ID.search(rest[-42:])
     rest = rest[: -len(given[0])] if given else rest
     category = _CATEGORY.match(rest)

@@ -131,7 +131,10 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         state, path = row[:2], row[3:]
         staged = state[0] not in " ?"
         hidden = "/." in path
-        if staged or hidden or not (path in own or tree.kind_of(path) in ("log", "page", "ledger")):
+        if hidden or not (path in own or tree.kind_of(path) in ("log", "page", "ledger")):
+            continue
+        if staged:
+            problems.append(f"{path} is staged, so Weaver did not commit it. Commit it, or unstage it.")
             continue
         if masking.first_secret(path, home.read(path)):
             problems.append(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")

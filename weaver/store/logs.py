@@ -30,6 +30,9 @@ _TURN = re.compile(
     r"|> (?P<face>👤|🤖) [^:]{1,40}: ?"
     rf"|\*{{0,2}}(?P<plain>(?!(?i:note)){_ROLE})(?::\*\*|\*\*:|:)(?: |$)"
 )
+# "System: Debian 12" is a note's label, unless the file is a transcript.
+_ALSO_LABELS = ("system", "tool", "web", "ai", "bot", "agent")
+_USER_TURN = re.compile(r"(?i)\*{0,2}(?:user|human|me)\*{0,2}:")
 _TURN_END = re.compile(r"#{1,3} (?:\d\d:\d\d\b|Session:)")
 
 
@@ -80,7 +83,9 @@ def parse(path: str, lines: Sequence[str], zone: tzinfo | None) -> list[Entry]:
     """A log's entries, in order and unmasked. A record is always an entry, even after an unclosed fence."""
     name = path.rpartition("/")[2]
     day, named = day_of(name), _DAY.search(name)
-    reader = _Notes(path, day, zone, f"{named[2]}:{named[3]}" if named and named[2] else "")
+    reader = _Notes(
+        path, day, zone, f"{named[2]}:{named[3]}" if named and named[2] else "", any(map(_USER_TURN.match, lines))
+    )
     entries: list[Entry] = []
     start = markdown.front_matter_rows(lines)
     for row in range(start, len(lines)):
@@ -101,6 +106,7 @@ class _Notes:
     day: str
     zone: tzinfo | None
     time: str
+    has_user: bool
     heading: str = ""
 
     def read(self, lines: Sequence[str], start: int, stop: int) -> Iterator[Entry]:
@@ -113,6 +119,8 @@ class _Notes:
             following = _TURN.match(lines[row])
             if following and turn and following["plain"] and not turn["plain"]:
                 following = None  # a quoted "user:" inside another format's turn
+            if following and not turn and (following["plain"] or "").lower() in _ALSO_LABELS and not self.has_user:
+                following = None
             if skip == row and (following or (turn and _TURN_END.match(lines[row]))):
                 yield from self._stretch(lines, start, row, turn)
                 start, turn = row, following

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from weaver.base import files
-from weaver.base.activity import workspace_path
+from weaver.base import activity, files
 from weaver.base.errors import WeaverError
 from weaver.base.lock import locked
 from weaver.workspace import clock, settings
@@ -87,7 +86,7 @@ def is_flat(root: Path) -> bool:
 
 
 def root_of(path: str | os.PathLike[str] | None) -> Path:
-    root = workspace_path(path)
+    root = activity.workspace_path(path)
     if (root / "weaver/workspace/home.py").exists():
         raise WeaverError(
             f"{root} is Weaver's source code, and your memory must not live there. "
@@ -104,3 +103,15 @@ def open_home(path: str | os.PathLike[str] | None = None) -> Home:
         raise WeaverError(f"No workspace at {root}. Run `weaver init`, or name yours with -w or WEAVER_WORKSPACE.")
     loaded = settings.load(root / "weaver.toml")
     return Home(root, loaded, clock.zone_named(loaded.timezone))
+
+
+def open_for_listening(root: Path) -> Home:
+    """A slip in the settings must not lose what is said. It waits in the spool, unless a folder may be ignored."""
+    try:
+        return open_home(root)
+    except WeaverError as error:
+        lines = files.read(root / "weaver.toml").lines
+        if not lines or any("ignore" in line.partition("#")[0] for line in lines):
+            raise
+        activity.note(root, "fault", f"Messages wait in the spool: {error}")
+        return Home(root, Settings(capture="personal"), None)

@@ -79,7 +79,7 @@ def write(index: Index, name: str, text: str, version: str) -> dict[str, object]
         if data != (document.raw or b""):
             files.replace(document.path, data, expected=document.raw)
             # An edit inside a block of facts reaches its page now, as it would with the next run.
-            changes = save.write(index, run, "edit", lambda draft: None)
+            changes = save.settle_edits(index, run)
             save.finish(index, run, f"Edit {path}", changes, also=[path])
     return opened(home, name)
 

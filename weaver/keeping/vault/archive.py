@@ -206,7 +206,7 @@ class _Run:
                 continue
             marks = ledger.forgotten(self._home) if marks is None else marks
             gone = erasure and (label.path in erasure.removed or erasure.matches(layout.given_name(label.path)))
-            if gone or scrub.page_mark(label.path) in marks:
+            if gone:
                 self._erase(name)
                 continue
             try:
