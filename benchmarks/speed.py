@@ -100,7 +100,7 @@ def _search(client: Client, query: str) -> str:
 
 
 def _reme(reme: Path, source: Path, questions: list[str]) -> dict[str, float]:
-    """ReMe with its default settings, on the same logs. Its start with no logs is taken off its indexing."""
+    """ReMe with its default settings, on the same logs. Both are timed from their start until all is read."""
     found = {}
     for name, logs in (("start", []), ("index", sorted(source.glob("memory/2*.md")))):
         with tempfile.TemporaryDirectory() as scratch:
@@ -115,7 +115,7 @@ def _reme(reme: Path, source: Path, questions: list[str]) -> dict[str, float]:
             with started([str(reme), "start", *options], Path(scratch)) as process:
                 until(partial(_search, client, "zzsentinel"), 0.1)
                 until(lambda: process.cpu_percent(0.5) < 10)  # it answers before it has read every file
-                found[name] = time.perf_counter() - began
+                found[name] = time.perf_counter() - began - 0.5
                 if not logs:
                     continue
                 client = Client(port)
@@ -125,7 +125,8 @@ def _reme(reme: Path, source: Path, questions: list[str]) -> dict[str, float]:
                     [str(reme), "search", f"query={each}", "host=127.0.0.1", f"port={port}"] for each in questions[:5]
                 )
                 found["process"] = median(map(run, asks)) * 1000
-    return found | {"index": found["index"] - found["start"]}
+    show("ReMe's start with no logs, which its index includes", found["start"], "s")
+    return found
 
 
 def _event(name: str, session: object, **more: str) -> str:

@@ -191,7 +191,7 @@ class Workspace:
         self._parts.only_in_private()
         home = open_home(self.path)  # a long-lived process follows changes to the settings
         # An index of its own, so that answers in other threads never wait for a model.
-        with closing(Index(home)) as index:
+        with closing(Index(home, used_often=True)) as index:
             model = language_model(home) if use_model else None
             return consolidate(index, Meaning(home), model, dry_run=dry_run, again=reread)
 

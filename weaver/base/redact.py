@@ -119,7 +119,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...]
     (("pin ", "pin:", "pin=", "cvv", "cvc"), _PIN, _always),
 )
 _LONG = 20_000
-_MANY_DIGITS = re.compile(r"\d{4}[ -]?\d{4}")
+_MANY_DIGITS = re.compile(r"[2-6][0-9]{3}[ -]?[0-9]{4}")
 
 
 def redact(text: str) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import re
 
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_PAIRS = [low + high for high in _ALPHABET for low in _ALPHABET]
 _NAMED = {"&": "&amp;", "<": "&lt;", '"': "&quot;", "\n": "<br>"}
 _UNNAMED = {written: character for character, written in _NAMED.items()} | {"&gt;": ">"}
 _UNSAFE = re.compile(
@@ -20,7 +21,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 def digest(*parts: str, length: int = 8) -> str:
     """A short, stable name for some text."""
     number = fingerprint("\0".join(parts))
-    return "".join([_ALPHABET[number >> shift & 31] for shift in range(0, 5 * length, 5)])
+    return "".join([_PAIRS[number >> shift & 1023] for shift in range(0, 5 * length, 10)])[:length]
 
 
 def fingerprint(text: str) -> int:

@@ -32,11 +32,11 @@ def state_file(home: Home, name: str) -> Path | None:
 
 
 class Index:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, *, used_often: bool = False) -> None:
         self.home = home
         self._lock = threading.RLock()
         self._changes: Changes | None = None
-        self._refreshed = False
+        self._used_often = used_often
         self._memo: dict[object, object] = {}
         self._memo_of = -1
         self._open()
@@ -106,9 +106,9 @@ class Index:
         if self._path and (not self._shared or database.inode(self._path) != self._inode):
             self.close()
             self._open()
-        if self._refreshed and not self._changes:  # a process that asks twice will likely ask again
+        if self._used_often and not self._changes:  # a process that asks twice will likely ask again
             self._changes = Changes(self.home.root)
-        self._refreshed = True
+        self._used_often = True
         try:
             self._update()
         except sqlite3.Error as error:

@@ -47,6 +47,7 @@ CREATE TABLE IF NOT EXISTS units (
     speaker TEXT, heading TEXT, line INTEGER, text TEXT, whole TEXT, token TEXT);
 CREATE INDEX IF NOT EXISTS units_by_id ON units (id);
 CREATE VIRTUAL TABLE IF NOT EXISTS words {_TERMS};
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
 CREATE VIRTUAL TABLE IF NOT EXISTS fact_words {_TERMS};
 CREATE TABLE IF NOT EXISTS vocabulary (term TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (

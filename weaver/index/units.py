@@ -36,14 +36,16 @@ _DIET = frozenset(
         "allergy intolerant vegetarian vegan coeliac celiac gluten lactose halal kosher diabetic react eat".split(),
     )
 )
-_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
-_NAME = re.compile(r"[a-z] [\"“']?[A-Z][a-z]")
+_SPELLED = frozenset(map(stem, "two three four five six seven eight nine ten twice".split()))
+_NUMBER = re.compile(r"[0-9]")
+_NAME = re.compile(r" (?<=[a-z] )[\"“']?[A-Z][a-z]")  # a pattern that starts with a literal scans fastest
 _WORD_TRAITS = (
     (_FIRST_PERSON, int(Trait.FIRST_PERSON)),
     (_SECOND_PERSON, int(Trait.SECOND_PERSON)),
     (_TIME, int(Trait.TIME)),
     (_MONEY, int(Trait.MONEY)),
     (_DIET, int(Trait.DIET)),
+    (_SPELLED, int(Trait.NUMBER)),
 )
 _ROLE_TRAITS = {"agent": int(Trait.AGENT), "web": int(Trait.WEB)}
 _ASKS, _ENDS_ASKING, _HAS_NUMBER, _HAS_NAME = map(int, (Trait.ASKS, Trait.ENDS_ASKING, Trait.NUMBER, Trait.NAME))
@@ -74,7 +76,7 @@ def traits(unit: Unit, terms: Sequence[str]) -> int:
         found |= _ASKS | (_ENDS_ASKING if text.rstrip()[-1] in "?？" else 0)
     found |= (_HAS_NUMBER if _NUMBER.search(text) else 0) | (_HAS_NAME if _NAME.search(text) else 0)
     if "$" in text or "€" in text or "£" in text:
-        found |= Trait.MONEY
+        found |= int(Trait.MONEY)
     if unit.kind != "entry":
         found |= Trait.FACT if unit.kind == "fact" else Trait.NOTE
     if unit.fact:
@@ -101,12 +103,17 @@ def _entry_unit(kind: str, entry: Entry) -> Unit:
 
 def _of_entries(kind: str, entries: Sequence[Entry], first: int = 0) -> Iterator[Piece]:
     place, last_of = first, dict[str, int]()
+    # Nearly every file has no secret, and one look at all of it is far quicker than one at each entry.
+    everything = "\n\n".join([f"{entry.text}\n\n{entry.heading}" for entry in entries])
+    clean = printable(redact(everything)) == everything
     for entry in entries:
         key = fingerprint(
             f"{entry.id} {entry.line} {entry.time} {entry.role} {entry.conversation} {entry.speaker} "
             f"{entry.heading} {entry.text}"
         )
-        makers: list[Callable[[], Unit]] = [partial(_entry_unit, kind, entry)]
+        makers: list[Callable[[], Unit]] = [
+            partial(Unit, kind, entry, entry.text) if clean else partial(_entry_unit, kind, entry)
+        ]
         if len(entry.text) > LONGEST_WHOLE:
             safe = logs.masked(entry)  # before cutting, which could cut through a secret
             makers = [partial(Unit, kind, safe, text, part) for part, text in enumerate(passages(safe.text))]

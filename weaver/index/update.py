@@ -129,7 +129,10 @@ def _update_units(
             sql = "INSERT INTO pending SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM reads WHERE token = ?2)"
         else:
             columns = " (rowid, terms)" if "words" in table else ""
-            sql = f"INSERT OR REPLACE INTO {table}{columns} VALUES ({', '.join('?' * len(values[0]))})"
+            sql = (
+                f"INSERT {'' if columns else 'OR REPLACE'} INTO {table}{columns} VALUES "
+                f"({', '.join('?' * len(values[0]))})"
+            )
         db.executemany(sql, values)
     if rows or stale:
         db.execute("INSERT OR REPLACE INTO packs VALUES (?, ?)", (file, b"".join(packed)))

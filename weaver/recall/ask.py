@@ -16,7 +16,7 @@ from weaver.index.index import Index
 from weaver.index.meaning import Meaning
 from weaver.index.vectors import Matrix
 from weaver.recall import hits, question, signals, unasked
-from weaver.recall.corpus import Corpus
+from weaver.recall.corpus import Corpus, Places
 from weaver.recall.hits import Dates
 from weaver.recall.items import Answer
 from weaver.recall.nearness import FILL_SECONDS, Nearness
@@ -79,7 +79,15 @@ class Recall:
         asked = question.parse(redact(text[: 2 * question.LONGEST]), today, corpus.names, corpus.speakers)
         if near:
             near.fill(self.fill_seconds)
-        embedded = self._embedding.submit(self.meaning.of, [asked.text], keep=False).result if near else lambda: None
+        coming = self._embedding.submit(self.meaning.of, [asked.text], keep=False) if near else None
+
+        def embedded(likely: Places) -> Matrix | None:
+            for row in corpus.rows(likely[:20]):  # the wait is spent on what will probably be the hits
+                if not coming or coming.done():
+                    break
+                hits.resolved(self.index, row)
+            return coming.result() if coming else None
+
         allowed = None
         if dates != Dates():
             first, last = (

@@ -60,8 +60,15 @@ def _day(given: str | date | None, today: date, end: int) -> str:
     return str((found[0].first, found[0].last)[end])
 
 
-def _resolved(index: Index, row: int) -> tuple[str, Entry, list[Fact], list[tuple[Fact, list[Evidence]]]]:
+Resolved = tuple[str, Entry, list[Fact], list[tuple[Fact, list[Evidence]]]]
+
+
+def resolved(index: Index, row: int) -> Resolved:
     """A row's kind and entry, the facts that it is or that cite it, and those of them that stand, with their proof."""
+    return index.remembered(row, partial(_resolve, index, row))
+
+
+def _resolve(index: Index, row: int) -> Resolved:
     kind, *columns, cited, raw = index.db.execute(_UNIT, (row,)).fetchone()
     entry = Entry(*columns)
     if raw:
@@ -79,7 +86,7 @@ def from_rows(
     """`wanted` are the terms asked for: where they lie outside a fact's quote, the quote widens to its entry."""
     seen: set[str] = set()
     for row in rows:
-        kind, entry, found, standing = index.remembered(row, partial(_resolved, index, row))
+        kind, entry, found, standing = resolved(index, row)
         if kind != "fact" and standing:
             standing = _best_of(standing, entry, wanted, seen)
             if standing == [] and not _unsaid(found, entry, wanted):

@@ -77,7 +77,7 @@ def measure(
     question: Question,
     terms: Terms,
     near: Nearness | None,
-    embedded: Callable[[], Matrix | None],
+    embedded: Callable[[Places], Matrix | None],
     allowed: Mask | None,
     breadth: int,
 ) -> Candidates:
@@ -88,7 +88,7 @@ def measure(
         share[places] += weight
     by_topic = [np.concatenate([_NOWHERE, *map(corpus.about, keys)]) for keys in (question.topics, question.linked)]
     pools = [_by_words(corpus, question, terms, share, allowed, breadth)]
-    vectors = embedded()
+    vectors = embedded(pools[0])
     vector = None if vectors is None else vectors[0]
     if near and vector is not None:
         pools.append(near.nearest(vector, breadth, allowed))

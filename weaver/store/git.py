@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from io import BytesIO
 
+from weaver.base import files
 from weaver.base.errors import WeaverError
 from weaver.base.notices import warn
 from weaver.store import masking, tree
@@ -18,6 +19,7 @@ _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG")
 _SETUP_FILES = ("weaver.toml", ".gitattributes", ".gitignore", "memory/README.md")
 _STALE_LOCK_SECONDS = 5
+_LONG_FILE = 30_000
 
 
 class GitFailed(WeaverError):
@@ -136,7 +138,7 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         if staged:
             problems.append(f"{path} is staged, so Weaver did not commit it. Commit it, or unstage it.")
             continue
-        if masking.first_secret(path, home.read(path)):
+        if masking.first_secret(path, _uncommitted(home, path)):
             problems.append(f"{path} seems to hold a secret, so it was not committed. Take the secret out of the file.")
             continue
         paths.append(path)
@@ -156,6 +158,15 @@ def _commit(home: Home, message: str, also: Sequence[str], problems: list[str]) 
         running.unlink(missing_ok=True)
         text.unlink(missing_ok=True)
     return run(home, "rev-parse", "--short", "HEAD").strip()
+
+
+def _uncommitted(home: Home, path: str) -> files.Document:
+    """Of a long file, only the lines that the last commit lacks, so that a run's cost does not grow with it."""
+    document = home.read(path)
+    if len(document.raw or b"") < _LONG_FILE or document.encoding != "utf-8":
+        return document
+    old = set((blobs(home, [f"HEAD:{path}"])[0] or b"").splitlines(keepends=True))
+    return files.decode(document.path, b"".join(line for line in document.raw_lines if line not in old))
 
 
 def identity(home: Home) -> list[str]:
