@@ -147,6 +147,12 @@ def test_text_may_start_with_a_dash_but_a_mistyped_option_is_not_logged(home):
     assert [item.text for item in home.api.get("memory/2026-10-03.md")] == ["-5 degrees outside"]
 
 
+def test_an_ascii_locale_garbles_nothing(home):
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    home.run("say", "café 杭州", env=env)
+    assert "café 杭州" in home.run("search", "杭州", env=env).stdout
+
+
 SECRETS = [
     ("my key is {} ok", "sk-" + "proj-Ab3" * 5),
     ("{}", "ghp_" + "a1B2" * 9),

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, is_dataclass
 from typing import Any, TypeVar
 
@@ -54,6 +55,8 @@ def text_of(words: Sequence[str], *, any_word: bool = False) -> str:
     stray = [word for word in words if re.fullmatch(r"--[a-z][\w-]*(?:=.*)?", word)]
     if stray and "--" not in sys.argv and not (any_word and len(words) == 1):
         raise click.NoSuchOption(stray[0].partition("=")[0], ctx=click.get_current_context())
+    with suppress(UnicodeError):  # under an ASCII locale, as in cron, UTF-8 arrives as escaped bytes
+        return " ".join(words).encode("utf-8", "surrogateescape").decode()
     return " ".join(words)
 
 

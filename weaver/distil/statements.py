@@ -25,6 +25,7 @@ _PASTED = [
     re.compile(each)
     for each in (
         r"(?s)(?:```|~~~).*?(?:```|~~~|\Z)",
+        r"\x1b\[[\d;]{0,20}m",
         r"~~[^~\n]{1,2000}~~|(?im:^\W{0,4}to ?do:.*)",
         rf"(?is)\b(?:write|tell|continue|start) (?:me )?(?:an?|the|this) (?:\w+ )?{_FICTION}\b[^\n]{{0,200}}\n.*",
         r"(?s)<(weaver-\w+|[a-z]+(?:[-_][a-z]+)+)\b[^>\n]{0,300}>.*?(?:</\1>|\Z)",
@@ -103,7 +104,7 @@ class Span:
 
 def own_words(text: str) -> str:
     """The text, at the same length, with everything that its owner did not say themself blanked out."""
-    text = text[:LONGEST_MESSAGE]
+    text = text[:LONGEST_MESSAGE].replace("\u00a0", " ")
     for pasted in _PASTED:
         text = pasted.sub(lambda match: "\0" * len(match[0]), text)
     return text
