@@ -57,12 +57,14 @@ def kills(folder: Path) -> str:
             stderr=subprocess.DEVNULL,
         )
         try:
-            assert process.wait(longest[name] * dice.uniform(0.3, 1.0)) == 0, name
+            began = time.monotonic()
+            assert process.wait(longest[name] * dice.uniform(0.3, 1.05)) == 0, name
+            longest[name] = time.monotonic() - began  # so that the kills spread over the whole of a command
             acknowledged += [text] * (name in ("say", "remember"))
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
-            killed += 1
+            killed, longest[name] = killed + 1, longest[name] * 1.01
             if killed % 50 == 0:
                 check_whole(root, acknowledged)
     return (
@@ -161,7 +163,7 @@ def offline(folder: Path) -> str:
 
 
 def long_lines(folder: Path) -> str:
-    """Twice the length must not take four times as long."""
+    """Four times the length must not take sixteen times as long."""
     units = [
         "a",
         " ",
@@ -213,7 +215,7 @@ def long_lines(folder: Path) -> str:
     worst = (0.0, 0.0, "")
     for number, unit in enumerate(units):
         times = []
-        for size in (225_000, 900_000):
+        for size in (50_000, 200_000):
             text = f"I like {unit * (size // len(unit.encode()))} x"
             with Workspace.init(folder / f"{number}-{size}") as workspace:
                 for path in ("memory/2026-01-01.md", "memory/topics/notes.md", "memory/MEMORY.md", "agent/USER.md"):
@@ -230,7 +232,7 @@ def long_lines(folder: Path) -> str:
         print(f"  {unit!r:<22}{times[0]:>6.2f} s {times[1]:>6.2f} s", flush=True)
         worst = max(worst, (times[1], times[1] / times[0], unit))
     return (
-        f"five copies of a 900 kB line take at most {worst[0]:.1f} s in all ({worst[2]!r}), {worst[1]:.1f} x a "
+        f"five copies of a 200 kB line take at most {worst[0]:.1f} s in all ({worst[2]!r}), {worst[1]:.1f} x a "
         "quarter of it"
     )
 

@@ -48,6 +48,14 @@ def test_the_current_fact_comes_first_and_is_one_hit_with_its_source(life):
     )
 
 
+def test_a_quote_widens_to_the_words_that_were_asked_for(home):
+    home.tell("Which kettle is quiet? I am allergic to kiwi.")
+    for question in ("kettle", "allergic to kiwi kettle"):
+        assert [(hit.kind, hit.sources[0].quote) for hit in home.api.ask(question).hits] == [
+            ("fact", "Which kettle is quiet? I am allergic to kiwi.")
+        ]
+
+
 def test_dates_limit_the_answer(life):
     then = life.api.ask("where do I work?", as_of="2026-01-01").hits
     assert (then[0].text, then[0].current) == ("I work at Acme.", True) and "Borealis" not in str(then)

@@ -17,6 +17,7 @@ from weaver.store.logs import Entry
 from weaver.store.sources import Evidence
 
 SMALLEST_BUDGET = 50
+LONGEST_WIDENED = 400
 _COLUMNS = catalog.ENTRY_COLUMNS.replace("coalesce(u.whole, u.text)", "u.text")  # the passage, not all of a long entry
 _UNIT = f"""SELECT u.kind, {_COLUMNS}, EXISTS (SELECT 1 FROM cites WHERE entry = u.id),
     (SELECT raw FROM facts WHERE row = u.row) FROM {catalog.UNITS} WHERE u.row = ?"""
@@ -84,13 +85,16 @@ def from_rows(
     index: Index, rows: Iterable[int], wanted: frozenset[str], dates: Dates, *, successors: bool = True
 ) -> Iterator[Item]:
     """`wanted` are the terms asked for: where they lie outside a fact's quote, the quote widens to its entry."""
-    seen: set[str] = set()
+    seen, quoted = set[str](), set[str]()
     for row in rows:
         kind, entry, found, standing = resolved(index, row)
-        if kind != "fact" and standing:
+        if kind == "fact":
+            standing = [(fact, _widened(index, proof, wanted)) for fact, proof in standing if fact.id not in seen]
+        elif standing:
             standing = _best_of(standing, entry, wanted, seen)
-            if standing == [] and not _unsaid(found, entry, wanted):
+            if not standing and (entry.text in quoted or not _unsaid(found, entry, wanted)):
                 continue
+        quoted.update(each.quote for _, proof in standing for each in proof)
         if kind != "fact" and not standing and (key := f"{entry.id} {entry.at} {entry.text}") not in seen:
             seen.add(key)
             yield items.of_entry(entry, kind)
@@ -103,6 +107,17 @@ def from_rows(
 
 def _unsaid(made: Iterable[Fact], entry: Entry, wanted: frozenset[str]) -> bool:
     return bool(wanted.intersection(terms(entry.text)).difference(*(terms(fact.text) for fact in made)))
+
+
+def _widened(index: Index, proof: list[Evidence], wanted: frozenset[str]) -> list[Evidence]:
+    def holds_more(each: Evidence) -> bool:
+        entry = each.entry
+        if each.quote == entry.text or entry.role == "agent" or len(entry.text) > LONGEST_WIDENED:
+            return False
+        beyond = wanted.intersection(terms(entry.text)).difference(terms(each.quote))
+        return bool(beyond) and _unsaid(catalog.facts_citing(index, entry.id), entry, beyond)
+
+    return list(dict.fromkeys(Evidence(each.entry, each.entry.text) if holds_more(each) else each for each in proof))
 
 
 def _best_of(
