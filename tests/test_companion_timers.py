@@ -11,7 +11,7 @@ from companion_rig import call, last_result, script
 from loopback import Server
 
 from weaver import WeaverError
-from weaver.companion import approvals, channels, cron, heartbeat, quiet, timetable
+from weaver.companion import approvals, channels, cron, heartbeat, queries, quiet, timetable
 from weaver.jobs.timers import JOBS
 from weaver.workspace.home import open_home
 
@@ -72,6 +72,11 @@ def test_a_nudge_is_logged_and_never_repeated(home, model, clock):
     assert beat(home) == [] and "Already raised:\n- Mila's" in last_result(model)
     clock("2026-10-05T11:00")
     assert beat(home) == ["Heads-up:\n- Tom's birthday is on Friday."]
+
+
+def test_another_outcome_is_no_repeat():
+    assert quiet.unsaid("Your flight to Porto is cancelled.", ["Your flight to Porto is on time."])
+    assert quiet.unsaid("The backup of the server did not run.", ["The backup of the server ran."])
 
 
 def test_the_cap_holds_and_a_failing_model_is_not_hammered(home, model, clock):
@@ -229,3 +234,9 @@ def test_the_servers_timers_are_free_when_idle_and_keep_what_no_terminal_saw(hom
     for job in [*JOBS.values()] * 2:
         job(home.api)
     assert delivered(home) == ["Reminder: Tea.", "Taxes are due."] and len(model.requests) == 1
+
+
+def test_a_query_names_no_acquaintance_and_no_internal_host(home):
+    home.tell("Had dinner with Joana Pereira last night.", "Tomasz and I went climbing.", "I live in Porto.")
+    asked = ["Joana Pereira court case", "Tomasz's divorce", "db-7.acme.internal failing", "Porto metro extension"]
+    assert [bool(queries.objection(home.api, query)) for query in asked] == [True, True, True, False]

@@ -224,7 +224,7 @@ def test_connect_merges_repeats_and_comes_out_cleanly(home, client):
     user = Home(Path.home())
     theirs = {
         "theme": "é",
-        "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]},
+        "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "cd ~/src/weaver && sh hook.sh"}]}]},
         "mcpServers": {"other": {}},
     }
     for name in FILES[client]:
@@ -245,7 +245,7 @@ def test_connect_merges_repeats_and_comes_out_cleanly(home, client):
     assert servers["weaver"]["args"][-3:] == ["-w", str(home.root), "mcp"]
     if client in ("claude-code", "codex", "gemini"):
         mine, ours = (group["hooks"][0] for group in json.loads(user.read(FILES[client][0]))["hooks"]["SessionStart"])
-        assert mine["command"] == "mine" and ours["timeout"] == (10_000 if client == "gemini" else 10)
+        assert mine["command"].endswith("hook.sh") and ours["timeout"] == (10_000 if client == "gemini" else 10)
         ran = subprocess.run(
             ours["command"].replace(" --serve", ""),
             shell=True,

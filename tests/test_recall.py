@@ -251,3 +251,23 @@ def test_an_endpoint_gets_each_text_once_and_the_newest_first(home, monkeypatch)
         assert sum(len(body["input"]) for body in server.requests) == 31
         assert home.api.ask("fruit").hits[0].text == "kiwi"
     assert home.api.ask("kiwi").hits[0].text == "kiwi"
+
+
+def test_a_question_about_the_past_leads_with_what_held_then(life):
+    assert texts(life.api.ask("where did I work in April?"))[0] == "I work at Acme."
+
+
+def test_dates_and_headings_in_the_text_are_found(home):
+    home.tell("My daughter was born in May 2019.")
+    home.write("memory/2026-10-01.md", "## 09:00 Switched banks to Monzo\n\n## 10:00 Dentist\n\n- All fine.\n")
+    home.write("notes/a.md", "---\ntitle: Sourdough\n---\nFlour, water.\n\n# Call Dr Okafor on Friday\n")
+    assert "daughter" in str(home.api.ask("what happened in May 2019?"))
+    found = {
+        "monzo": "Switched banks to Monzo",
+        "dentist": "All fine.",
+        "sourdough": "Flour, water.",
+        "okafor": "Call Dr Okafor on Friday",
+    }
+    assert {word: home.api.search(word, limit=10**30).hits[0].text for word in found} == found
+    assert home.api.search("monzo", until="2026-3").hits == ()
+    assert "not a date" in home.run("ask", "x", "--as-of", "2026-13", ok=False).stderr

@@ -209,6 +209,13 @@ def test_remes_clients_work_unchanged(home, background):
         False,
     ]
     found = act("search", query="bees", limit=3)
+    talk = [
+        {"role": role, "content": text} for role, text in (("user", "A lamp."), ("assistant", "ok"), ("user", "A rug."))
+    ]
+    assert [act("auto_memory", session_id="t", messages=talk[:n])["answer"][:8] for n in (2, 3)] == [
+        "Logged 2",
+        "Logged 1",
+    ]
     assert (
         found["answer"]
         == "========== memory/2026-10-03.md:3-3 [score=1.0000] ==========\n[2026-10-03, user] My wife Mila keeps bees."

@@ -127,7 +127,15 @@ def test_a_retry_is_harmless_and_a_repeat_is_new(home, clock):
 
 @pytest.mark.parametrize(
     "bad",
-    ["not json", "[]", '{"text": 3}', '{"text": " "}', '{"text": "x", "role": "cat"}', '{"text": "x", "at": "noon"}'],
+    [
+        "not json",
+        "[]",
+        '{"text": 3}',
+        '{"text": " "}',
+        '{"text": "x", "role": "cat"}',
+        '{"text": "x", "at": "noon"}',
+        '{"text": "x", "group": "club"}',
+    ],
 )
 def test_a_bad_line_is_named_and_nothing_is_logged(home, bad):
     before = home.snapshot()

@@ -71,7 +71,9 @@ class Workspace:
         from weaver.store import journal
 
         logged = journal.say(
-            self._parts.home, [journal.message_from(each) for each in messages], scope=self._parts.scope
+            self._parts.home,
+            [journal.message_from(each, self._parts.scope) for each in messages],
+            scope=self._parts.scope,
         )
         return [of_entry(each.entry) for each in logged]
 
@@ -111,7 +113,9 @@ class Workspace:
             raise WeaverError("The limit must be at least 1.")
         filters = Filters(category, _tags(tags), role, self._dates(since, until, as_of))
         return self._parts.index.read(
-            lambda: search(self._parts.index, words, scope=self._parts.scope, filters=filters, limit=limit)
+            lambda: search(
+                self._parts.index, words, scope=self._parts.scope, filters=filters, limit=min(limit, 1_000_000)
+            )
         )
 
     def get(self, target: str, *, around: int = 3) -> list[Item]:

@@ -164,7 +164,7 @@ def _year(match: Match, today: date, ahead: bool) -> Days:
 
 # The more specific first: text that one form has taken is not read again.
 _FORMS: tuple[tuple[str, Callable[[Match, date, bool], Days]], ...] = (
-    (r"(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?(?![\d-])", _iso),
+    (r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?(?![\d-])", _iso),
     (rf"{_MONTH} (?:the )?{_NTH}(?!:)(?: ?(?:to|-|–|through) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?\b)?{_YEAR}", _day),
     (rf"{_NTH}(?: ?(?:to|and|-|–) ?(?P<until>[0-3]?\d)(?:st|nd|rd|th)?)? (?:of )?{_MONTH}{_YEAR}", _day),
     (rf"(?P<part>{'|'.join(_PARTS)})(?: of | in | |-){_MONTH}{_YEAR}", _part_of_month),

@@ -97,6 +97,16 @@ def blocks(lines: Sequence[str], row: int, stop: int) -> Iterator[Block]:
         row = end
 
 
+def lone_headings(found: Sequence[Block], *, at_the_end: bool = True) -> set[Block]:
+    """Headings that are a note in themselves: a few words, with nothing under them."""
+    after: list[Kind] = [*(each.kind for each in found[1:]), "heading" if at_the_end else "paragraph"]
+    return {
+        each
+        for each, kind in zip(found, after, strict=False)
+        if each.kind == kind == "heading" and len(each.text.split()) > 3
+    }
+
+
 def _text_end(lines: Sequence[str], row: int, stop: int, indent: int | None) -> int:
     for end in range(row + 1, stop):
         line = lines[end]

@@ -81,7 +81,8 @@ def say(
             if line.strip():
                 record = json.loads(line)
                 message = journal.message_from(
-                    {"role": role, "session": session, "at": at} | record if isinstance(record, dict) else record
+                    {"role": role, "session": session, "at": at} | record if isinstance(record, dict) else record,
+                    memory.scope,
                 )
                 journal.check(memory.home, message)
                 messages.append(message)

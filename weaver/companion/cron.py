@@ -68,5 +68,7 @@ def run(home: Home, job: Job, due: datetime | None = None) -> None:
         lines = [f"It is late: it was due on {due.astimezone(home.zone):%Y-%m-%d at %H:%M}."] if due and late else []
         prompt = "\n".join([shipped("templates/prompts/cron.md"), *lines, f"The job: {job.task}"])
         message = errand.run(home, channel, origin, prompt, model=job.model)
+    if job.once and not message:  # it is about to be removed, and may have been a reminder
+        message = f"Reminder: {job.task}"
     if message:
         errand.send(home, channel, origin, message)

@@ -37,7 +37,14 @@ _FRAMING = frozenset(
 )
 _TIE = any_of(f"{lexicon.FAMILY} {lexicon.PETS} {lexicon.ROLES}")
 _TITLES = frozenset("dr mr mrs ms prof miss de da di du la le van von al".split())
-_CONTACT = re.compile(r"[\w.+-]@[\w-]+\.\w|\d(?:[ ()-]{0,2}\d){8}")
+_CONTACT = re.compile(
+    r"[\w.+-]@[\w-]+\.\w|\d(?:[ ()-]{0,2}\d){8}|\w\.(?:internal|local|lan|corp|home|intranet)\b"
+    r"|\b(?:\d{1,3}\.){3}\d|~/|/home/|/Users/"
+)
+_TOGETHER = (
+    "(?:dinner|lunch|breakfast|coffee|drinks|call|chat|meeting|out|stay\\w*) with|(?:talk|spok|speak|wrot)\\w* "
+    "(?:to|with)|met|rang|called|texted|emailed|invited"
+)
 
 
 def by_rule(question: str) -> str:
@@ -102,11 +109,13 @@ def _people(workspace: Workspace) -> set[str]:
 
 
 def _is_introduced(workspace: Workspace, word: str) -> bool:
-    """Someone with no page yet, as in "my sister Ines" or "Ines is my sister", in a log or a hand-written file."""
+    """Someone with no page yet, as in "my sister Ines" or "dinner with Ines", in a log or a hand-written file."""
     home, name = parts_of(workspace).home, re.escape(word)
     introduction = re.compile(
         rf"(?i:\b{_TIE}(?:['’]s name is| is called| called| named| is|[,:*]+)? )(?:[A-Z]\w+ )?(?=[A-Z])(?i:{name})\b"
         rf"|\b(?=[A-Z])(?i:{name})(?: [A-Z]\w+)?(?: is|,) (?i:(?:my|our) (?:\w+ )?{_TIE})\b"
+        rf"|\b(?i:{_TOGETHER}) (?:[A-Z]\w+ )?(?=[A-Z])(?i:{name})\b"
+        rf"|\b(?=[A-Z])(?i:{name})(?: [A-Z]\w+)? (?:and I|and me|told me|texted|rang|came over)\b"
     )
     texts = [hit.text for hit in workspace.search(word, limit=50).hits if all(s.role != "web" for s in hit.sources)]
     texts += [line for file in ("USER", "MEMORY") for line in curated.written_text(home, file)]

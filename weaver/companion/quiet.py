@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from weaver.base.errors import WeaverError
 from weaver.base.words import gist, keywords
+from weaver.distil import lexicon
 from weaver.workspace.home import Home
 
 MOST_BESIDE_TOKEN = 300  # characters, as in OpenClaw: models pad their "nothing to report"
@@ -16,6 +17,12 @@ _HOURS = re.compile(r"([01]?\d|2[0-4]):([0-5]\d) ?[-–] ?([01]?\d|2[0-4]):([0-5
 _FRAMING = re.compile(
     r"(?i)\b(?:in \w+ (?:minutes?|hours?|days?|weeks?)|today|tomorrow|tonight|soon|still|coming|"
     r"remind\w*|remember|forget|heads.up|quick|note)\b|^\W*\d+[.)] "
+)
+
+
+_OUTCOME = lexicon.pattern(
+    """cancell?ed delayed postponed moved rescheduled changed failed failing succeeded down overdue expired missed late
+    early declined rejected approved confirmed arrived delivered lost stolen broken fixed full closed urgent"""
 )
 
 
@@ -45,6 +52,9 @@ def _repeats(line: str, earlier: str) -> bool:
     bare, known = _FRAMING.sub(" ", line), set(keywords(earlier))
     if not (said := set(keywords(bare))):
         return bool(line.strip()) and gist(line) in map(gist, earlier.splitlines())
-    # Another name, number or subject makes it another matter, however alike the rest.
+    # Another name, number, subject or outcome makes it another matter, however alike the rest.
     particular = set(keywords(" ".join(re.findall(r"\b\d+\b|(?<=[\w,:] )[A-Z]\w+", bare))) + keywords(bare)[:1])
+    particular |= set(keywords(" ".join(_OUTCOME.findall(bare))))
+    if lexicon.NEGATION.search(bare.lower().replace("don't", "")) and not lexicon.NEGATION.search(earlier):
+        return False
     return particular <= known and len(said & known) >= SAME_MATTER * len(said)

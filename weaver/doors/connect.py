@@ -17,7 +17,12 @@ from weaver.base.errors import WeaverError
 from weaver.base.shipped import own_command
 
 CLIENTS = ("claude-code", "codex", "gemini", "cursor", "claude-desktop")
-_OUR_HOOK = re.compile(r"""\bweaver(?:\.exe)?["']? (?:.* )?hook\b""")
+_WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"&;|])"""
+# Exactly `weaver [-w DIR] hook [options]`: an owner's own hook may well mention ~/weaver.
+_OUR_HOOK = re.compile(
+    rf"""(?:{_WORD}+ (?:-P )?-m |['"]?(?:[^&;"""
+    rf"""|]*[/\\])?)weaver(?:\.exe)?['"]? (?:-w {_WORD}+ )?hook(?: --?[\w .@+=-]*)?"""
+)
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
 _GEMINI_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd")
 
@@ -73,7 +78,7 @@ def client_named(name: str) -> Client:
 def with_hooks(root: Path) -> list[str]:
     """The clients whose hooks name this workspace."""
     texts = {name: files.read(path).text for name in CLIENTS if (path := client_named(name).hooks_file)}
-    return [name for name, text in texts.items() if _OUR_HOOK.search(text) and root.as_posix() in text]
+    return [name for name, text in texts.items() if f" hook --client {name}" in text and root.as_posix() in text]
 
 
 def edits(name: str, root: Path | None, *, persona: bool = False, group: str | None = None) -> list[Edit]:
@@ -139,7 +144,7 @@ def _set_hooks(settings: dict[str, Any], wanted: dict[str, dict[str, Any]]) -> N
                 each
                 for group in groups or ()
                 for each in group.get("hooks", ())
-                if _OUR_HOOK.search(each.get("command", ""))
+                if _OUR_HOOK.fullmatch(each.get("command", ""))
             ]
             if ours != ([wanted[event]] if event in wanted else []):
                 kept = [

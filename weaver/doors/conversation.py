@@ -4,6 +4,7 @@ import json
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,9 @@ from weaver.base.errors import Busy, WeaverError
 from weaver.base.syntax import digest
 from weaver.doors import pausing
 from weaver.parts import Parts
-from weaver.store import journal, logs, transcripts
+from weaver.store import journal, transcripts
 from weaver.store.gaps import Gaps, mark_of, nth_time
 from weaver.store.journal import Message
-from weaver.store.logs import Entry
 from weaver.workspace import clock
 from weaver.workspace.home import Home
 
@@ -55,7 +55,9 @@ class Conversation:
         if not transcript.is_file():
             return 0
         heard, missed = Counter(each[0] for each in self._heard), []
-        gaps = Gaps(self._home.zone, self._logged_on, pausing.spells(self._home))
+        gaps = Gaps(
+            self._home.zone, partial(journal.logged_on, self._home, self._parts.scope), pausing.spells(self._home)
+        )
         for turn in transcripts.read(transcript):
             try:
                 at = clock.local(turn.at, self._home.zone) if turn.at else self._now
@@ -68,10 +70,6 @@ class Conversation:
         written = 0 if pausing.is_paused(self._home) else len(self._log(journal.not_forgotten(self._home, missed)))
         self._heard += [[mark, ""] for mark in (gaps.times - heard).elements()]
         return written
-
-    def _logged_on(self, day: str) -> list[Entry]:
-        home, paths = self._home, journal.paths_of(day, self._parts.scope)
-        return [entry for path in paths for entry in logs.parse(path, home.read(path).lines, home.zone)]
 
     def _log(self, messages: list[Message]) -> list[str]:
         try:

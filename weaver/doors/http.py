@@ -140,7 +140,8 @@ def route(service: Service, name: str, handler: Handler) -> Route:
     def answer(request: Request, body: bytes) -> Response:
         try:
             values = json.loads(body) if body.strip() else {}
-            values = {**request.query_params, **values, **request.path_params}
+            tags = {"tags": request.query_params.getlist("tags")}
+            values = {**request.query_params, **tags, **values, **request.path_params}
         except (ValueError, TypeError, RecursionError):
             return json_reply({"error": "The body must be a JSON object."}, 400)
         try:

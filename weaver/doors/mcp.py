@@ -74,6 +74,8 @@ def server(opened: Callable[[], Workspace]) -> MCPServer:
         newest facts. update: replace the fact `id` with `text`. delete: retire the fact `id`.
         `category` and `tags` label what is saved, and filter what is found."""
         with _explained():
+            if action in ("save", "update") and pausing.is_paused(parts_of(opened()).home):
+                return "Not saved: the owner has paused listening."
             return actions.memory(opened(), action, text=text, id=id, category=category, tags=tags or ())
 
     @made.resource("weaver://context", mime_type="text/markdown")

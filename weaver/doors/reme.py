@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from weaver.doors import pausing
 from weaver.doors.conversation import Conversation
 from weaver.recall import reading
 from weaver.recall.items import described
-from weaver.store import facts, masking, transcripts
+from weaver.store import facts, journal, masking, transcripts
+from weaver.store.gaps import Gaps
+from weaver.store.transcripts import Turn
 
 Values = Mapping[str, Any]
 Reply = tuple[str, dict[str, Any]]
@@ -74,6 +77,14 @@ def auto_memory(workspace: Workspace, values: Values) -> Reply:
             said = each.get("created_at") or None
             at = said or (day if day != home.today() else None)
             messages.append({"role": each["role"], "text": text, "session": str(session), "at": at, "id": said})
+    if len(messages) > 2:  # a client that sends more than the last exchange may be sending it all again
+        gaps = Gaps(home.zone, partial(journal.logged_on, home, parts_of(workspace).scope), ())
+        turns = [Turn("user" if each["role"] == "user" else "agent", each["text"], None) for each in messages]
+        messages = [
+            m
+            for m, turn in zip(messages, turns, strict=True)
+            if m["id"] or gaps.missing(turn, home.now(), str(session))
+        ]
     existed = (workspace.path / f"memory/{day}.md").exists()
     logged = workspace.say_all(messages)
     path = logged[-1].path if logged else f"memory/{day}.md"

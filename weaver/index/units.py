@@ -128,13 +128,18 @@ def of_log(path: str, lines: Sequence[str], zone: tzinfo | None) -> list[Piece]:
 
 
 def _paragraphs(path: str, lines: Sequence[str]) -> list[Entry]:
-    found, heading, day = [], "", logs.day_of(path.rpartition("/")[2])
-    for each in markdown.blocks(lines, markdown.front_matter_rows(lines), len(lines)):
-        if each.kind == "heading":
-            heading = each.text[:100]
-        else:
+    name, start = path.rpartition("/")[2], markdown.front_matter_rows(lines)
+    found, heading, day = list[Entry](), "", logs.day_of(name)
+    every = list(markdown.blocks(lines, start, len(lines)))
+    alone = markdown.lone_headings(every)
+    # A note is also found by its title and tags, which lead to its first paragraph.
+    labels = " ".join(line.partition(":")[2] for line in lines[:start] if line.startswith(("title:", "tags:")))
+    for each in every:
+        heading = each.text[:100] if each.kind == "heading" else heading
+        if each.kind != "heading" or each in alone:
+            about = heading if found else f"{heading} {labels[:200]}".strip()
             found.append(
-                Entry(digest(path, each.text), day, "", "note", "", each.text, path, each.start + 1, "", heading)
+                Entry(digest(path, each.text), day, "", "note", "", each.text, path, each.start + 1, "", about)
             )
     return found
 

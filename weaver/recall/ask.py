@@ -120,7 +120,10 @@ class Recall:
         order = ranking.order[_bearing(ranking)[ranking.order]]
         order = order[ranking.scores[order] > ranking.scores[order[:1]] - FARTHEST_BEHIND]
         rows = self.corpus.rows(ranking.candidates.places[order])
-        return hits.within(hits.from_rows(self.index, rows, frozenset(ranking.terms.names), dates), budget, len(rows))
+        found, period = hits.from_rows(self.index, rows, frozenset(ranking.terms.names), dates), ranking.question.period
+        if period and dates == Dates():
+            found = hits.valid_then_first(self.index, found, str(period.last))
+        return hits.within(found, budget, len(rows))
 
     def leads(self, text: str, dates: Dates) -> tuple[list[unasked.Lead], frozenset[str]]:
         """The best few, with what the gate on speaking unasked needs to know of each."""
@@ -152,7 +155,8 @@ class Recall:
 def _bearing(ranking: Ranking) -> Any:
     """Which candidates have anything to do with the question. None do unless one clearly does."""
     found = ranking.candidates.signals
-    pointed_at = found["topic"] + found["in_period"] + found["speaker_named"] + found["asks_food*diet"] > 0
+    pointed_at = found["asks_food*diet"] + found["topic"] + found["in_period"] + found["speaker_named"] > 0
+    pointed_at |= found["has_period"] * found["words"] > 0.5  # it has the date in its own words
     # A question about oneself is more likely to have an answer here, and is often put in quite other words.
     cosine, least = found.get("cosine", 0.0), LEAST_COSINE - 0.07 * found["asks_mine"]
     if not np.any(pointed_at | (found["words_known"] >= LEAST_WORDS) | (cosine >= least)):

@@ -1,5 +1,6 @@
 """Index rows into hits. A fact and its source entry are one hit, and the current fact comes before what it replaced."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -17,6 +18,7 @@ from weaver.store.logs import Entry
 from weaver.store.sources import Evidence
 
 SMALLEST_BUDGET = 50
+LONGEST_CHAIN = 50
 LONGEST_WIDENED = 400
 _COLUMNS = catalog.ENTRY_COLUMNS.replace("coalesce(u.whole, u.text)", "u.text")  # the passage, not all of a long entry
 _UNIT = f"""SELECT u.kind, {_COLUMNS}, EXISTS (SELECT 1 FROM cites WHERE entry = u.id),
@@ -55,7 +57,8 @@ def _day(given: str | date | None, today: date, end: int) -> str:
     except ValueError:
         from weaver.base.dates import periods
 
-        found = [] if text[:10].count("-") == 2 else periods(f"in {text}", today)
+        named = "in " + re.sub(r"^(\d{4})-(\d)$", r"\1-0\2", text)
+        found = [each for each in periods(named, today) if each.end == len(named)]
     if not found:
         raise WeaverError(f'{text!r} is not a date. Write it like 2026-10-03, 2026-10, or "last week".')
     return str((found[0].first, found[0].last)[end])
@@ -149,6 +152,25 @@ def _with_successor(index: Index, fact: Fact, proof: list[Evidence], dates: Date
 def _as_of(fact: Fact, dates: Dates) -> Fact:
     still = dates.as_of and fact.until > dates.as_of
     return replace(fact, struck=False, until="", successor="") if still else fact
+
+
+def valid_then_first(index: Index, found: Iterable[Item], day: str) -> Iterator[Item]:
+    """For a question about the past: before a fact from after that day comes the one that held on it."""
+    seen = set()
+    for hit in found:
+        then, since = list[Fact](), hit.date or ""
+        for _ in range(LONGEST_CHAIN if hit.kind == "fact" else 0):
+            if since <= day:
+                break
+            then = catalog.facts_where(index, "f.successor = ? AND f.successor != ''", then[0].id if then else hit.id)
+            since = min((cite.day for fact in then[:1] for cite in fact.cites), default="")
+        for each in [
+            *(items.of_fact(fact, catalog.evidence(index, fact)) for fact in catalog.standing(index, then[:1])),
+            hit,
+        ]:
+            if (key := (each.id, each.line, each.text)) not in seen:
+                seen.add(key)
+                yield each
 
 
 def check_budget(budget: int) -> None:

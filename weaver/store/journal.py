@@ -39,10 +39,12 @@ class Logged:
     withheld: bool  # whether a secret was taken out
 
 
-def message_from(record: object) -> Message:
+def message_from(record: object, scope: Scope) -> Message:
     """A message from decoded JSON."""
     if not isinstance(record, Mapping) or not isinstance(record.get("text"), str):
         raise WeaverError('A message is an object with a "text", like {"role": "user", "text": "Hello"}.')
+    if (group := record.get("group")) and group != scope.group:  # as in an export, where it must not pass for private
+        raise WeaverError(f"That message was said in the group {group!r}. Log it as that group, or leave it out.")
     given = {key: record[key] for key in ("role", "at", "session", "id") if record.get(key) is not None}
     for key, value in given.items():
         if not isinstance(value, str) and not (key in ("session", "id") and isinstance(value, int)):
@@ -83,6 +85,10 @@ def fits(text: str) -> bool:
 def paths_of(day: str, scope: Scope) -> list[str]:
     """Where Weaver writes a day's entries."""
     return [f"{_folder(scope)}/{day}.md", f"{_folder(scope)}/{day}-utf8.md", *[f"{SPOOL}/{day}.md"] * scope.private]
+
+
+def logged_on(home: Home, scope: Scope, day: str) -> list[Entry]:
+    return [entry for path in paths_of(day, scope) for entry in logs.parse(path, home.read(path).lines, home.zone)]
 
 
 def _folder(scope: Scope) -> str:

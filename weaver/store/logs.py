@@ -108,6 +108,7 @@ class _Notes:
     time: str
     has_user: bool
     heading: str = ""
+    timed: bool = False  # whether that heading gave a time
 
     def read(self, lines: Sequence[str], start: int, stop: int) -> Iterator[Entry]:
         turn: re.Match[str] | None = None
@@ -137,14 +138,19 @@ class _Notes:
             if text:
                 yield self._entry(text, start, turn["time"] or self.time, role)
             return
-        for block in markdown.blocks(lines, start, stop):
+        found = list(markdown.blocks(lines, start, stop))
+        alone = markdown.lone_headings(found, at_the_end=stop == len(lines))
+        for block in found:
             if block.kind == "heading":
                 stamp = _HEADING_TIME.search(block.text)
                 self.time = self._local(stamp) if stamp else self.time
-                self.heading = "" if stamp or _DAY.search(block.text) else block.text[:100]
+                title = _HEADING_TIME.sub("", block.text).strip(" -–—:")
+                self.heading, self.timed = "" if _DAY.search(block.text) else title[:100], bool(stamp)
+                if block in alone and self.heading:
+                    yield self._entry(title, block.start, self.time, "note")
                 continue
             text, time, role, conversation = block.text, self.time, "note", ""
-            if block.kind == "paragraph" and time and not self.heading:
+            if block.kind == "paragraph" and time and (self.timed or not self.heading):
                 text = text.removeprefix("> ")  # MeshMorize quotes its notes
             if stamp := _LEADING_TIME.match(text):
                 text, time = text[stamp.end() :], self._local(stamp)
