@@ -8,6 +8,7 @@ to measure your own model, or WEAVER_EMBEDDINGS=off for words only.
 
 import argparse
 import json
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -52,6 +53,8 @@ def lived(story: Story, keep: Path | None = None, guards: Counter[str] | None = 
     with scratch(story["today"], keep and keep / story["name"]) as workspace:
         workspace.say_all(story["messages"])
         outcome = workspace.consolidate()
+        if outcome.trouble:
+            print(f"{story['name']}: {outcome.trouble}", file=sys.stderr)
         if guards is not None:
             guards.update(outcome.rejected, tokens=sum(outcome.tokens.values()), unread=outcome.unread)
         workspace.index()

@@ -102,6 +102,20 @@ def test_one_refused_message_holds_back_no_other(home, model):
     assert "Read 1 entry" in home.run("consolidate", "--no-model").stdout
 
 
+def test_a_slow_model_is_given_fewer_messages_at_once(home, model):
+    home.write("weaver.toml", "[model]\ntimeout = 2\n")
+    over = threading.Event()
+    model.roles["read"] = lambda body: (len(model.asked(body)["messages"]) <= 3 or over.wait(60)) and model.copy(body)
+    said = [f"Locker {number} holds my {thing}." for number, thing in enumerate("hat map pen oar saw net".split() * 2)]
+    home.api.say_all({"text": text} for text in said)
+    printed = home.run("consolidate").stdout
+    over.set()
+    assert "Read 12 entries" in printed
+    sizes = [len(model.asked(body)["messages"]) for body in model.sent("read")]
+    assert sizes[sizes.index(3) :] == [3, 3, 3, 3]
+    assert len(model.sent("gate")) == 12
+
+
 def test_a_servers_habits_are_allowed_for(home, model):
     plain = model.respond
 

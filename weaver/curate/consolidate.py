@@ -131,7 +131,7 @@ class _Run:
 
     def _by_model(self, reader: Reader, batch: Batch, draft: Draft) -> None:
         passages = [passage for heard in batch.heard for passage in reader.passages(heard)]
-        size = BATCH_MESSAGES if len(batch.heard) > 1 else 2
+        size = reader.most_messages if len(batch.heard) > 1 else min(reader.most_messages, 2)
         try:
             found = [
                 each

@@ -15,7 +15,7 @@ from weaver.distil.echoes import Echoes
 from weaver.distil.listening import ANSWER_MARK, Heard
 from weaver.index.meaning import Meaning
 from weaver.index.names import STRUCTURAL
-from weaver.models.language import BadReply, LanguageModel
+from weaver.models.language import BadReply, LanguageModel, TimedOut
 from weaver.store.facts import CATEGORIES, Fact, Relation, slug
 from weaver.store.sources import Evidence
 
@@ -62,6 +62,9 @@ class Reader:
     meaning: Meaning
     echoes: Echoes
     rejected: Counter[str] = field(default_factory=Counter)
+    most_messages: int = BATCH_MESSAGES  # fewer, once the model has proved too slow for so many
+    # A batch that is split is read again, and what was asked about each message need not be.
+    _gated: dict[Passage, Passage | None] = field(default_factory=dict)
 
     def passages(self, heard: Heard) -> list[Passage]:
         """Pasted text and echoes of the prompt never reach the model."""
@@ -81,7 +84,10 @@ class Reader:
 
     def read(self, passages: Sequence[Passage], draft: Draft) -> list[Proposal]:
         """Raises if any reply is unusable, so that a batch is read whole or not at all."""
-        kept = [self._standing_alone(each) for each in passages if self.gate(each)]
+        for each in passages:
+            if each not in self._gated:
+                self._gated[each] = self._standing_alone(each) if self.gate(each) else None
+        kept = [passed for each in passages if (passed := self._gated[each])]
         if not kept:
             return []
         near = [
@@ -94,7 +100,13 @@ class Reader:
             "known": [{"id": key, "said": fact.day, "fact": shorten(fact.text, 200)} for key, fact in known.items()],
             "messages": [_shown(number, each) for number, each in enumerate(kept, 1)],
         }
-        reply = self.model.json("read", _prompt("read"), json.dumps(request, ensure_ascii=False, indent=1), _SCHEMA)
+        try:
+            reply = self.model.json("read", _prompt("read"), json.dumps(request, ensure_ascii=False, indent=1), _SCHEMA)
+        except TimedOut as error:
+            if len(kept) == 1:
+                raise
+            self.most_messages = len(kept) // 2  # the gate was answered, so the server is slow and not gone
+            raise BadReply("it took too long; raise `timeout` under [model] in weaver.toml") from error
         operations = reply.get("operations")
         if not isinstance(operations, list) or not all(map(_well_formed, operations)):
             raise BadReply("the reply was not a list of operations")

@@ -17,7 +17,7 @@ from weaver.base.errors import WeaverError
 from weaver.base.redact import redact
 from weaver.base.syntax import shorten, squeeze
 from weaver.models import usage
-from weaver.models.language import LanguageModel, TooLong, Unreachable, tokens_in
+from weaver.models.language import LanguageModel, TimedOut, TooLong, Unreachable, tokens_in
 from weaver.models.providers import CLAUDE
 
 _FLAGS = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
@@ -101,7 +101,7 @@ def _lines(process: "subprocess.Popen[bytes]", seconds: int) -> Generator[bytes,
         timer.cancel()
         process.kill()
     if late.is_set():
-        raise Unreachable("The model timed out. Raise `timeout` under [model] in weaver.toml.")
+        raise TimedOut
 
 
 def _prompt(messages: Sequence[dict[str, Any]]) -> str:

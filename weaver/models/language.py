@@ -47,6 +47,11 @@ class Unreachable(WeaverError):
     """The server failed or refused. Another request would too."""
 
 
+class TimedOut(Unreachable):
+    def __init__(self) -> None:
+        super().__init__("The model timed out. Raise `timeout` under [model] in weaver.toml.")
+
+
 def language_model(home: Home) -> "LanguageModel | None":
     endpoint = configured(home.settings)
     if endpoint and endpoint.provider is CLAUDE:
@@ -146,7 +151,7 @@ class LanguageModel:
                 if not self._adapt(model, body, status, said):
                     raise self._failure(status, str(error)) from error
             except openai.APITimeoutError as error:
-                raise Unreachable("The model timed out. Raise `timeout` under [model] in weaver.toml.") from error
+                raise TimedOut from error
             except openai.OpenAIError as error:
                 raise Unreachable(f"Cannot reach the model at {self._address}. Check that it is running.") from error
             except ValueError as error:
