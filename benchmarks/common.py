@@ -1,6 +1,7 @@
 """What the benchmarks share: scratch workspaces, and how much of a prompt a hit takes up."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,11 +25,16 @@ def as_read(hit: Item) -> str:
 
 
 @contextmanager
-def scratch(now: str, keep: Path | None = None) -> Iterator[Workspace]:
+def scratch(now: str, keep: Path | None = None, settings: Path | None = None) -> Iterator[Workspace]:
     """A new workspace, with the clock stopped at `now`."""
     os.environ["WEAVER_NOW"] = now
-    with tempfile.TemporaryDirectory() as folder, Workspace.init(keep or folder) as workspace:
-        yield workspace
+    with tempfile.TemporaryDirectory() as folder:
+        root = keep or Path(folder)
+        Workspace.init(root).close()
+        if settings:
+            shutil.copy(settings, root / "weaver.toml")
+        with Workspace(root) as workspace:
+            yield workspace
 
 
 def print_means(figures: dict[str, list[float]]) -> None:

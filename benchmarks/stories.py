@@ -1,6 +1,6 @@
 """Consolidation and recall on invented, model-labelled chat histories. docs/benchmarks.md defines the figures.
 
-    python benchmarks/stories.py [FILE_OR_FOLDER ...] [--misses] [--keep DIR]
+    python benchmarks/stories.py [FILE_OR_FOLDER ...] [--misses] [--keep DIR] [--settings FILE]
 
 With no argument it runs the held-out stories, which no weight was fitted on. Set WEAVER_MODEL and WEAVER_BASE_URL
 to measure your own model, or WEAVER_EMBEDDINGS=off for words only.
@@ -49,8 +49,10 @@ def from_sketch(name: str, lines: list[str]) -> Story:
 
 
 @contextmanager
-def lived(story: Story, keep: Path | None = None, guards: Counter[str] | None = None) -> Iterator[Workspace]:
-    with scratch(story["today"], keep and keep / story["name"]) as workspace:
+def lived(
+    story: Story, keep: Path | None = None, guards: Counter[str] | None = None, settings: Path | None = None
+) -> Iterator[Workspace]:
+    with scratch(story["today"], keep and keep / story["name"], settings) as workspace:
         workspace.say_all(story["messages"])
         outcome = workspace.consolidate()
         if outcome.trouble:
@@ -98,9 +100,10 @@ def main() -> None:
     parser.add_argument("stories", nargs="*", type=Path, default=[DATA / "held-out"])
     parser.add_argument("--misses", action="store_true", help="print whatever lost a mark")
     parser.add_argument("--keep", type=Path, help="leave the workspaces in this folder, to read")
+    parser.add_argument("--settings", type=Path, help="a weaver.toml to use, for a provider or a longer time-out")
     options, figures, guards = parser.parse_args(), defaultdict(list), Counter[str]()
     for story in load(options.stories):
-        with lived(story, options.keep, guards) as workspace:
+        with lived(story, options.keep, guards, options.settings) as workspace:
             for name, mark, what in marks(story, workspace):
                 figures[name].append(float(mark))
                 if options.misses and mark != (name != "retired"):

@@ -116,6 +116,17 @@ def test_a_slow_model_is_given_fewer_messages_at_once(home, model):
     assert len(model.sent("gate")) == 12
 
 
+def test_a_message_on_which_the_model_rambles_holds_back_no_other(home, model):
+    home.write("weaver.toml", "[model]\ntimeout = 1\n")
+    over = threading.Event()
+    model.roles["read"] = lambda body: ("oolong" not in str(model.asked(body)) or over.wait(60)) and model.copy(body)
+    home.api.say_all({"text": text} for text in ("I like oolong.", "I work at Acme."))
+    said = home.run("consolidate", ok=False).stderr
+    over.set()
+    assert "raise `timeout`" in said and "Still unread: 1 entry" in said
+    assert home.facts() == ["I work at Acme."]
+
+
 def test_a_servers_habits_are_allowed_for(home, model):
     plain = model.respond
 

@@ -103,9 +103,8 @@ class Reader:
         try:
             reply = self.model.json("read", _prompt("read"), json.dumps(request, ensure_ascii=False, indent=1), _SCHEMA)
         except TimedOut as error:
-            if len(kept) == 1:
-                raise
-            self.most_messages = len(kept) // 2  # the gate was answered, so the server is slow and not gone
+            # The gate was answered, so the model is slow or rambling, not gone: other messages may go better.
+            self.most_messages = max(len(kept) // 2, 1)
             raise BadReply("it took too long; raise `timeout` under [model] in weaver.toml") from error
         operations = reply.get("operations")
         if not isinstance(operations, list) or not all(map(_well_formed, operations)):
