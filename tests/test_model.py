@@ -51,6 +51,20 @@ def test_code_rejects_what_the_source_does_not_say(home, model, quote, fact, rea
     assert home.facts() == ["My sister Ines lives in Rome"]
 
 
+@pytest.mark.parametrize(
+    ("said", "quote"),
+    [
+        ("hypothetically if i lived on a boat how cold would it get", None),
+        ("Nice day. Suppose I sold the flat, and we live in Oslo.", "we live in Oslo"),
+        ("ok so imagine I own three horses", None),
+    ],
+)
+def test_a_supposition_is_no_fact_however_faithfully_copied(home, model, said, quote):
+    model.roles["read"] = lambda _: [operation(quote or said)]
+    assert home.tell(said).rejected == {"only supposed": 1}
+    assert home.facts() == []
+
+
 def test_closed_questions_go_by_the_first_tokens_odds(home, model):
     def odds(yes, no):
         top = [{"token": "Yes", "logprob": yes}, {"token": " no", "logprob": no}]

@@ -167,6 +167,11 @@ def is_question(sentence: str) -> bool:
     )
 
 
+def is_supposed(sentence: str) -> bool:
+    filler = _FILLER.match(sentence)
+    return bool(_SUPPOSED.match(sentence, filler.end() if filler else 0))
+
+
 def is_request(sentence: str) -> bool:
     return bool(_REQUEST.match(sentence))
 
@@ -183,7 +188,7 @@ def statements(text: str, sentence: Span) -> list[Span]:
     if is_foreign(sentence.text):
         return [] if lexicon.FOREIGN_REQUEST.search(sentence.text) else [sentence]
     whole = _without_fillers(text, sentence.start, sentence.end)
-    if _SUPPOSED.match(whole.text):
+    if is_supposed(whole.text):
         return []
     cuts = list(_CLAUSE.finditer(text, whole.start, whole.end))
     edges = zip([whole.start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), whole.end], strict=True)

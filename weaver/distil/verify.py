@@ -8,6 +8,7 @@ from weaver.distil import lexicon, statements
 
 LONGEST_FACT = 400
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_CONDITION = re.compile(r"(?i)\b(?:if|suppose|imagine|wish|hypothetically)\b")
 _SPELLED = (
     "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred "
     "thousand million"
@@ -59,13 +60,10 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     clause = _lead_in(quote, message) + quote
     if bool(lexicon.NEGATION.search(fact)) != bool(lexicon.NEGATION.search(clause)):
         return "a negation added or lost"
-    if re.search(r"(?i)\b(?:if|suppose|imagine|wish|hypothetically)\b", clause) and not lexicon.SUPPOSING.search(fact):
+    lost_its_if = _CONDITION.search(clause) and not lexicon.SUPPOSING.search(fact)
+    if lost_its_if or statements.is_supposed(_sentence_of(quote, message)):
         return "only supposed"
-    if (
-        not question
-        and statements.is_question(clause)
-        and not statements.statements(clause, statements.span(clause, 0, len(clause)))
-    ):
+    if not question and _only_asks(clause):
         return "a question"
     # "My sister lives in Rome" must not become "I live in Rome".
     whose = re.match(
@@ -74,6 +72,15 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     if whose and not set(terms(whose[1])) & set(terms(fact)) and not any(fact.startswith(name) for name in names):
         return "about someone else"
     return ""
+
+
+def _only_asks(text: str) -> bool:
+    return statements.is_question(text) and not statements.statements(text, statements.span(text, 0, len(text)))
+
+
+def _sentence_of(quote: str, message: str) -> str:
+    start = message.find(quote)
+    return next((each.text for each in statements.sentences(statements.own_words(message)) if each.end > start), "")
 
 
 def _lead_in(quote: str, message: str) -> str:
