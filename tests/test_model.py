@@ -52,16 +52,17 @@ def test_code_rejects_what_the_source_does_not_say(home, model, quote, fact, rea
 
 
 @pytest.mark.parametrize(
-    ("said", "quote"),
+    ("said", "quote", "reason"),
     [
-        ("hypothetically if i lived on a boat how cold would it get", None),
-        ("Nice day. Suppose I sold the flat, and we live in Oslo.", "we live in Oslo"),
-        ("ok so imagine I own three horses", None),
+        ("hypothetically if i lived on a boat how cold would it get", None, "only supposed"),
+        ("Nice day. Suppose I sold the flat, and we live in Oslo.", "we live in Oslo", "only supposed"),
+        ("ok so imagine I own three horses", None, "only supposed"),
+        ("sql: how do i count distinct rows", None, "a question"),
     ],
 )
-def test_a_supposition_is_no_fact_however_faithfully_copied(home, model, said, quote):
+def test_what_was_supposed_or_asked_is_no_fact_however_faithfully_copied(home, model, said, quote, reason):
     model.roles["read"] = lambda _: [operation(quote or said)]
-    assert home.tell(said).rejected == {"only supposed": 1}
+    assert home.tell(said).rejected == {reason: 1}
     assert home.facts() == []
 
 

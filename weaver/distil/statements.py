@@ -54,8 +54,8 @@ _PLAY = re.compile(
     r"|(?:^|[.!?] )be an? \w+(?: \w+)?[.,]"
 )
 _SUPPOSED = re.compile(
-    r"(?i)(?:suppos(?:e|ing)|imagine|hypothetically|(?:let'?s )?say (?:i|we|someone|my)|if i (?:were|had|won)"
-    r"|i wish|i dream(?:t|ed))\b"
+    r"(?i)(?:(?:ok|okay|so|now|just|well) ){0,3}(?:suppos(?:e|ing)|imagine|hypothetically|if i (?:were|had|won)"
+    r"|(?:let'?s )?say (?:i|we|someone|my)|i wish|i dream(?:t|ed))\b"
 )
 _END_OF_PLAY = re.compile(r"(?i)\b(?:stop|enough|out of character|end scene|for real|seriously|unrelated|anyway)\b")
 _ABBREVIATION = "".join(rf"(?<!\b{each})" for each in r"Dr Mr Ms Mrs St Prof vs no e\.g i\.e [A-Z] [ap]\.m".split())

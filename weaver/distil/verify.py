@@ -9,6 +9,7 @@ from weaver.distil import lexicon, statements
 LONGEST_FACT = 400
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _CONDITION = re.compile(r"(?i)\b(?:if|suppose|imagine|wish|hypothetically)\b")
+_SUBJECT_LINE = re.compile(r"(?i)^\w+(?: \w+)?[:,] (?=\w+ (?:do|does|can|should|is|are|to)\b)")  # "sql: how do I…"
 _SPELLED = (
     "zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred "
     "thousand million"
@@ -75,6 +76,7 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
 
 
 def _only_asks(text: str) -> bool:
+    text = _SUBJECT_LINE.sub("", text)
     return statements.is_question(text) and not statements.statements(text, statements.span(text, 0, len(text)))
 
 
