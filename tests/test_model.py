@@ -58,9 +58,10 @@ def test_code_rejects_what_the_source_does_not_say(home, model, quote, fact, rea
         ("Nice day. Suppose I sold the flat, and we live in Oslo.", "we live in Oslo", "only supposed"),
         ("ok so imagine I own three horses", None, "only supposed"),
         ("sql: how do i count distinct rows", None, "a question"),
+        ("cheers ;)", None, "not one short statement"),
     ],
 )
-def test_what_was_supposed_or_asked_is_no_fact_however_faithfully_copied(home, model, said, quote, reason):
+def test_what_states_nothing_is_no_fact_however_faithfully_copied(home, model, said, quote, reason):
     model.roles["read"] = lambda _: [operation(quote or said)]
     assert home.tell(said).rejected == {reason: 1}
     assert home.facts() == []

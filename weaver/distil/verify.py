@@ -40,7 +40,7 @@ def _numbers(text: str) -> set[str]:
 
 def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     """Why the fact does not follow from its quote (and the question that it answers); empty if it does."""
-    if not 3 <= len(fact) <= LONGEST_FACT or "\n" in fact or not keywords(fact):
+    if len(fact) > LONGEST_FACT or statements.length_of(fact) < 2 or "\n" in fact or not keywords(fact):
         return "not one short statement"
     if MASK in fact or redact(fact) != fact:
         return "a secret"
