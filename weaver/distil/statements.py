@@ -160,16 +160,18 @@ def sentences(text: str) -> Iterator[Span]:
         start = end
 
 
-def is_question(sentence: str) -> bool:
+def _opens_with(opening: re.Pattern[str], sentence: str) -> bool:
+    """After any fillers."""
     filler = _FILLER.match(sentence)
-    return sentence.rstrip("\"”')").endswith(("?", "？")) or bool(
-        _QUESTION.match(sentence, filler.end() if filler else 0)
-    )
+    return bool(opening.match(sentence, filler.end() if filler else 0))
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("\"”')").endswith(("?", "？")) or _opens_with(_QUESTION, sentence)
 
 
 def is_supposed(sentence: str) -> bool:
-    filler = _FILLER.match(sentence)
-    return bool(_SUPPOSED.match(sentence, filler.end() if filler else 0))
+    return _opens_with(_SUPPOSED, sentence)
 
 
 def is_request(sentence: str) -> bool:

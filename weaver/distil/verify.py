@@ -40,14 +40,14 @@ def _numbers(text: str) -> set[str]:
 
 def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     """Why the fact does not follow from its quote (and the question that it answers); empty if it does."""
-    if len(fact) > LONGEST_FACT or statements.length_of(fact) < 2 or "\n" in fact or not keywords(fact):
+    if not 3 <= len(fact) <= LONGEST_FACT or statements.length_of(fact) < 2 or "\n" in fact or not keywords(fact):
         return "not one short statement"
     if MASK in fact or redact(fact) != fact:
         return "a secret"
     if fact.rstrip().endswith("?"):
         return "a question"
-    source = f"{question} {statements.own_words(message)}"
-    known = set(terms(source))
+    own = statements.own_words(message)
+    known = set(terms(f"{question} {own}"))
     if _numbers(fact) - _numbers(f"{question} {quote}"):
         return "a number that the source lacks"
     names = [
@@ -62,7 +62,7 @@ def fault(fact: str, quote: str, message: str, question: str = "") -> str:
     if bool(lexicon.NEGATION.search(fact)) != bool(lexicon.NEGATION.search(clause)):
         return "a negation added or lost"
     lost_its_if = _CONDITION.search(clause) and not lexicon.SUPPOSING.search(fact)
-    if lost_its_if or statements.is_supposed(_sentence_of(quote, message)):
+    if lost_its_if or statements.is_supposed(_sentence_at(message.find(quote), own)):
         return "only supposed"
     if not question and _only_asks(clause):
         return "a question"
@@ -80,9 +80,8 @@ def _only_asks(text: str) -> bool:
     return statements.is_question(text) and not statements.statements(text, statements.span(text, 0, len(text)))
 
 
-def _sentence_of(quote: str, message: str) -> str:
-    start = message.find(quote)
-    return next((each.text for each in statements.sentences(statements.own_words(message)) if each.end > start), "")
+def _sentence_at(place: int, own: str) -> str:
+    return next((each.text for each in statements.sentences(own) if each.end > place), "")
 
 
 def _lead_in(quote: str, message: str) -> str:
